@@ -1,0 +1,5 @@
+import sys
+
+from agentic_desktop.clients.cli.main import main
+
+sys.exit(main())

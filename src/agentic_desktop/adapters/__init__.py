@@ -1,0 +1,1 @@
+"""Adapters touch everything and decide nothing. They run only in workers."""

@@ -1,0 +1,1 @@
+"""Linux desktops, and what they share."""

@@ -1,0 +1,1 @@
+"""AT-SPI, spoken directly over D-Bus."""

@@ -1,0 +1,137 @@
+"""Calling applications on the accessibility bus. Any call may fail, and any may never return."""
+
+import asyncio
+from collections.abc import AsyncIterator, Iterator
+from contextlib import asynccontextmanager, contextmanager, suppress
+from typing import Any
+
+from dbus_fast import Message, MessageType
+from dbus_fast.aio import MessageBus
+from dbus_fast.errors import AuthError, InvalidAddressError
+
+from agentic_desktop.model.errors import Code, DesktopError
+
+PREFIX = "org.a11y.atspi."
+ROOT = "/org/a11y/atspi/accessible/root"
+NULL = "/org/a11y/atspi/null"
+PATIENCE = 4.0
+CONNECTION_ERRORS = (OSError, EOFError, AuthError, InvalidAddressError)
+# dbus-fast drops the connection once the socket's send buffer is full.
+_IN_FLIGHT = 96
+_PROPERTIES = "org.freedesktop.DBus.Properties"
+
+
+class RefusedError(Exception):
+    """The object is gone, or lacks that interface. Toolkits do not tell the two apart reliably."""
+
+
+class Link:
+    """A connection, to the bus or straight to one application."""
+
+    def __init__(self, bus: MessageBus):
+        self._bus = bus
+        self._slots = asyncio.Semaphore(_IN_FLIGHT)
+
+    @classmethod
+    async def to(cls, address: str | None) -> "Link":
+        """None is the session bus."""
+        async with asyncio.timeout(PATIENCE):
+            return cls(await MessageBus(address).connect())
+
+    @property
+    def connected(self) -> bool:
+        return self._bus.connected
+
+    async def call(
+        self, name: str, path: str, interface: str, member: str, signature: str = "", *body: Any
+    ) -> Any:
+        message = Message(name, path, interface, member, signature=signature, body=list(body), validate=False)
+        try:
+            async with self._slots, asyncio.timeout(PATIENCE):
+                reply = await self._bus.call(message)
+        except TimeoutError:
+            raise not_responding() from None
+        except CONNECTION_ERRORS:
+            raise RefusedError from None
+        if reply is None or reply.message_type is MessageType.ERROR:
+            raise RefusedError
+        return reply.body[0] if len(reply.body) == 1 else reply.body
+
+    async def close(self) -> None:
+        self._bus.disconnect()
+        with suppress(*CONNECTION_ERRORS):  # Left in its future by an application that exited.
+            await self._bus.wait_for_disconnect()  # type: ignore[no-untyped-call]
+
+
+def not_responding() -> DesktopError:
+    return DesktopError(
+        Code.TIMEOUT, "The application is not responding.", "Wait for it, or use `screen capture`."
+    )
+
+
+@contextmanager
+def delivering() -> Iterator[None]:
+    """Around calls that change something. One that fails now may have taken effect, or still may."""
+    try:
+        yield
+    except DesktopError as error:
+        error.delivery = "unknown"
+        raise
+    except RefusedError:
+        raise DesktopError(
+            Code.FAILED, "The application refused or closed during the action.", "Look again.", "unknown"
+        ) from None
+
+
+class Application:
+    def __init__(self, link: Link, name: str, toolkit: str = "", address: str | None = None):
+        self.link = link
+        self.name = name
+        self.toolkit = toolkit
+        # Its own socket, which is quicker than the bus. GTK 4 and Qt have none.
+        self.address = address
+
+    @classmethod
+    async def open(cls, bus: Link, name: str) -> "Application":
+        app = cls(bus, name)
+        app.toolkit = await app.get(ROOT, "Application", "ToolkitName")
+        with suppress(RefusedError, *CONNECTION_ERRORS):
+            if address := await app.call(ROOT, "Application", "GetApplicationBusAddress"):
+                app.link, app.address = await Link.to(address), address
+        return app
+
+    @asynccontextmanager
+    async def on_new_link(self) -> AsyncIterator["Application"]:
+        """For an action. One that opens a modal dialog blocks the connection that it came by in GTK 3."""
+        try:
+            link = await Link.to(self.address) if self.address else None
+        except TimeoutError:
+            raise not_responding() from None
+        except CONNECTION_ERRORS:
+            raise RefusedError from None
+        try:
+            yield Application(link, self.name, self.toolkit) if link else self
+        finally:
+            if link:
+                await link.close()
+
+    async def call(self, path: str, interface: str, member: str, signature: str = "", *body: Any) -> Any:
+        return await self.link.call(self.name, path, PREFIX + interface, member, signature, *body)
+
+    async def get(self, path: str, interface: str, name: str) -> Any:
+        """One property at a time, since Qt has no `GetAll`."""
+        return (
+            await self.link.call(self.name, path, _PROPERTIES, "Get", "ss", PREFIX + interface, name)
+        ).value
+
+    async def put(self, path: str, interface: str, name: str, value: Any) -> None:
+        await self.link.call(self.name, path, _PROPERTIES, "Set", "ssv", PREFIX + interface, name, value)
+
+    async def states(self, path: str) -> int:
+        low, high = await self.call(path, "Accessible", "GetState")
+        return int(low | high << 32)
+
+    async def children(self, path: str) -> list[str]:
+        """Another process's children, embedded as a tray is in a panel, are left out."""
+        listed = await self.call(path, "Accessible", "GetChildren")
+        return [child for name, child in listed if child != NULL and name in (self.name, "")]

@@ -1,0 +1,100 @@
+"""Text fields. The layer counts code points, and each toolkit has units of its own."""
+
+from contextlib import suppress
+
+from dbus_fast import Variant
+
+from agentic_desktop.adapters.linux.atspi import vocabulary
+from agentic_desktop.adapters.linux.atspi.bus import PREFIX, Application, RefusedError, delivering
+from agentic_desktop.adapters.linux.atspi.nodes import Node, handle_of, whole_text
+from agentic_desktop.model.elements import TextField
+from agentic_desktop.model.errors import Code, DesktopError
+
+# Larger documents are typed into by keys, and not read back.
+MAX_FIELD_CHARACTERS = 2_000_000
+
+
+def to_offset(toolkit: str, text: str) -> int:
+    """The toolkit's offset at the end of this text."""
+    return len(text.encode("utf-16-le")) // 2 if toolkit == "Qt" else len(text)
+
+
+def from_offset(toolkit: str, text: str, offset: int) -> int:
+    if toolkit == "Qt":
+        return len(text.encode("utf-16-le")[: 2 * offset].decode("utf-16-le", "ignore"))
+    return min(offset, len(text))
+
+
+def insertion_length(toolkit: str, text: str) -> int:
+    """GTK cuts the text short if given characters, and Qt appends garbage if given bytes."""
+    return to_offset(toolkit, text) if toolkit == "Qt" else len(text.encode())
+
+
+async def read_field(app: Application, node: Node) -> TextField | None:
+    path = node.path
+    if await app.get(path, "Text", "CharacterCount") > MAX_FIELD_CHARACTERS:
+        return None
+    text = await whole_text(app, path)
+    start = end = await app.get(path, "Text", "CaretOffset")
+    with suppress(RefusedError):
+        if await app.call(path, "Text", "GetNSelections"):
+            first, last = sorted(await app.call(path, "Text", "GetSelection", "i", 0))
+            start, end = (first, last) if first < last else (start, end)
+    if start < 0:
+        return None
+    return TextField(
+        handle=handle_of(app, path),
+        text=text,
+        start=from_offset(app.toolkit, text, start),
+        end=from_offset(app.toolkit, text, end),
+        multiline=bool(node.states & vocabulary.MULTI_LINE),
+        insertable=await _offers(app, path, "EditableText"),
+    )
+
+
+async def insert(app: Application, path: str, field: TextField, text: str) -> None:
+    if await whole_text(app, path) != field.text:
+        raise DesktopError(
+            Code.TARGET_STALE, "The field's text has just changed.", "Look again before typing."
+        )
+    start, end = (to_offset(app.toolkit, field.text[:offset]) for offset in (field.start, field.end))
+    with delivering():
+        if start < end:
+            await app.call(path, "EditableText", "DeleteText", "ii", start, end)
+        await app.call(
+            path, "EditableText", "InsertText", "isi", start, text, insertion_length(app.toolkit, text)
+        )
+        caret = start + to_offset(app.toolkit, text)
+        if await app.get(path, "Text", "CaretOffset") != caret:
+            await app.call(path, "Text", "SetCaretOffset", "i", caret)
+
+
+async def set_value(app: Application, path: str, value: str) -> None:
+    role = vocabulary.role_of(await app.call(path, "Accessible", "GetRole"), await app.states(path))
+    if role in ("slider", "spinbutton") and await _offers(app, path, "Value"):
+        number = await _number_in_range(app, path, value)
+        with delivering():
+            await app.put(path, "Value", "CurrentValue", Variant("d", number))
+    elif await _offers(app, path, "EditableText"):
+        with delivering():
+            await app.call(path, "EditableText", "SetTextContents", "s", value)
+    else:
+        raise DesktopError(
+            Code.UNSUPPORTED,
+            f"The application does not let accessibility set this {role}.",
+            "Click it with `mouse click --ref`, then use `keyboard`.",
+        )
+
+
+async def _number_in_range(app: Application, path: str, value: str) -> float:
+    low, high = await app.get(path, "Value", "MinimumValue"), await app.get(path, "Value", "MaximumValue")
+    with suppress(ValueError):
+        if low <= float(value) <= high:
+            return float(value)
+    raise DesktopError(
+        Code.INVALID, "That is not a number that this control takes.", f"Use {low:g} to {high:g}."
+    )
+
+
+async def _offers(app: Application, path: str, interface: str) -> bool:
+    return PREFIX + interface in await app.call(path, "Accessible", "GetInterfaces")

@@ -1,0 +1,78 @@
+"""Reading one element: its name and its value."""
+
+from contextlib import suppress
+from dataclasses import dataclass
+
+from agentic_desktop.adapters.linux.atspi import vocabulary
+from agentic_desktop.adapters.linux.atspi.bus import Application, RefusedError
+from agentic_desktop.model.elements import PREVIEW_CHARACTERS, Element, Role
+
+_LABELLED_BY = 2
+_EMBEDDED_OBJECT = "\ufffc"
+_HOLD_TEXT = {"textbox", "spinbutton", "terminal", "combobox"}
+_HOLD_NUMBERS = {"slider", "spinbutton", "progressbar"}
+_NAMED_BY_TEXT = {"label", "paragraph", "heading"}
+_NAMED_BY_LABEL = _HOLD_TEXT | _HOLD_NUMBERS | {"button", "checkbox", "radio", "switch", "togglebutton"}
+
+
+@dataclass(slots=True)
+class Node:
+    path: str
+    role: int
+    name: str
+    states: int
+    # -1 when unknown.
+    child_count: int = -1
+
+
+def handle_of(app: Application, path: str) -> str:
+    return f"{app.name} {path}"
+
+
+async def read_node(app: Application, path: str, states: int) -> Node:
+    role = await app.call(path, "Accessible", "GetRole")
+    return Node(path, role, await app.get(path, "Accessible", "Name"), states)
+
+
+async def to_element(app: Application, node: Node, whole_value: bool = False) -> Element:
+    role = vocabulary.role_of(node.role, node.states)
+    element = Element(
+        handle=handle_of(app, node.path),
+        role=role,
+        name=node.name.replace(_EMBEDDED_OBJECT, "").strip() or await _other_name(app, node.path, role),
+        states=vocabulary.states_of(node.role, node.states),
+    )
+    if role in _HOLD_TEXT and node.role != vocabulary.PASSWORD_TEXT:
+        with suppress(RefusedError):
+            element.value, element.length = await _text(
+                app, node.path, None if whole_value else PREVIEW_CHARACTERS
+            )
+    if role in _HOLD_NUMBERS and not element.value:
+        with suppress(RefusedError):
+            element.value = f"{await app.get(node.path, 'Value', 'CurrentValue'):.12g}"
+            element.length = len(element.value)
+    return element
+
+
+async def whole_text(app: Application, path: str) -> str:
+    return (await _text(app, path, None))[0]
+
+
+async def _text(app: Application, path: str, limit: int | None) -> tuple[str, int]:
+    # An end of -1 should mean all of it, but gives nothing in some versions of GTK 4.
+    count = await app.get(path, "Text", "CharacterCount")
+    wanted = count if limit is None else min(count, limit)
+    text = await app.call(path, "Text", "GetText", "ii", 0, wanted) if wanted > 0 else ""
+    return text, len(text) if wanted == count else count
+
+
+async def _other_name(app: Application, path: str, role: Role) -> str:
+    with suppress(RefusedError):
+        if role in _NAMED_BY_TEXT:
+            return (await _text(app, path, PREVIEW_CHARACTERS))[0].replace(_EMBEDDED_OBJECT, "").strip()
+        if role in _NAMED_BY_LABEL:
+            for relation, targets in await app.call(path, "Accessible", "GetRelationSet"):
+                if relation == _LABELLED_BY and targets:
+                    return str(await app.get(targets[0][1], "Accessible", "Name")).strip()
+            return str(await app.get(path, "Accessible", "Description")).strip()
+    return ""

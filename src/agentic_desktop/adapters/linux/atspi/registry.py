@@ -1,0 +1,56 @@
+"""Finding the application behind a window or a handle."""
+
+import asyncio
+
+from agentic_desktop.adapters.linux.atspi.bus import PREFIX, ROOT, Application, Link, RefusedError
+
+_BUS = "org.freedesktop.DBus"
+
+
+class Registry:
+    def __init__(self, bus: Link):
+        self._bus = bus
+        self._pids: dict[str, int | None] = {}
+        self._applications: dict[str, Application] = {}
+        self._opening: dict[str, asyncio.Lock] = {}
+
+    async def names(self) -> list[str]:
+        listed = await self._bus.call(PREFIX + "Registry", ROOT, PREFIX + "Accessible", "GetChildren")
+        return [name for name, _ in listed]
+
+    async def of_process(self, pid: int | None) -> list[Application]:
+        """The bus itself knows each pid, so no other application is asked anything, hung or not."""
+        names = await self.names()
+        for gone in set(self._pids).difference(names):
+            await self._forget(gone)
+        for name in names:
+            if name not in self._pids:
+                self._pids[name] = await self._pid(name)
+        return [await self.application(name) for name in names if pid and self._pids.get(name) == pid]
+
+    async def application(self, name: str) -> Application:
+        async with self._opening.setdefault(name, asyncio.Lock()):
+            if name not in self._applications or not self._applications[name].link.connected:
+                self._applications[name] = await Application.open(self._bus, name)
+            return self._applications[name]
+
+    async def close(self) -> None:
+        for name in list(self._applications):
+            await self._forget(name)
+        await self._bus.close()
+
+    async def _pid(self, name: str) -> int | None:
+        try:
+            return int(
+                await self._bus.call(
+                    _BUS, "/org/freedesktop/DBus", _BUS, "GetConnectionUnixProcessID", "s", name
+                )
+            )
+        except RefusedError:
+            return None
+
+    async def _forget(self, name: str) -> None:
+        self._pids.pop(name, None)
+        self._opening.pop(name, None)
+        if (app := self._applications.pop(name, None)) and app.address:
+            await app.link.close()

@@ -1,0 +1,49 @@
+"""Composing a Linux desktop from the parts that probing finds.
+
+Each role imports only its own libraries, and a library that is missing becomes a reason in the report.
+"""
+
+import os
+from collections.abc import AsyncIterator
+from contextlib import AsyncExitStack, asynccontextmanager
+
+from agentic_desktop.adapters.linux.apps import DesktopEntries
+from agentic_desktop.model.product import COMMAND
+from agentic_desktop.sdk.adapter import Adapter, Role
+from agentic_desktop.sdk.ledger import Ledger
+
+_DISPLAY_PARTS = ("screens", "windows", "pointer", "keyboard")
+
+
+@asynccontextmanager
+async def open_adapter(role: Role, ledger: Ledger) -> AsyncIterator[Adapter]:
+    async with AsyncExitStack() as closing:
+        if role == "accessibility":
+            from agentic_desktop.adapters.linux.atspi.probe import provide_accessibility
+
+            adapter = Adapter("atspi")
+            await provide_accessibility(adapter, closing)
+        else:
+            adapter = Adapter("none")
+            if reason := await _provide_display(adapter, ledger, closing):
+                for part in (*_DISPLAY_PARTS, "apps"):
+                    adapter.lack(part, reason)
+            else:
+                adapter.provide(
+                    "apps", DesktopEntries(os.environ), "Desktop entries, started without a shell."
+                )
+        yield adapter
+
+
+async def _provide_display(adapter: Adapter, ledger: Ledger, closing: AsyncExitStack) -> str | None:
+    """Returns the reason if there is no display to operate."""
+    if os.environ.get("WAYLAND_DISPLAY"):
+        # Xwayland would answer, but it sees and reaches only its own windows.
+        return "This is a Wayland session, and this version operates only X11. Log in to an X11 session."
+    if not os.environ.get("DISPLAY"):
+        return f"There is no display. Run `{COMMAND} start` inside a desktop session."
+    try:
+        from agentic_desktop.adapters.linux.x11.probe import provide_x11
+    except OSError as error:
+        return f"A system library is missing: {error}."
+    return await provide_x11(adapter, ledger, closing)

@@ -1,0 +1,180 @@
+"""The keyboard part."""
+
+from collections.abc import Iterable
+
+from xcffib import xproto
+
+from agentic_desktop.adapters.linux import evdev, xkb
+from agentic_desktop.adapters.linux.x11.hands import Hands
+from agentic_desktop.adapters.linux.x11.layout import Layout
+from agentic_desktop.adapters.linux.x11.server import XServer
+from agentic_desktop.adapters.linux.x11.toplevels import Toplevels
+from agentic_desktop.adapters.linux.x11.windows import X11Windows
+from agentic_desktop.model.errors import Code, DesktopError
+from agentic_desktop.model.keys import Key
+from agentic_desktop.sdk.ledger import Ledger
+from agentic_desktop.sdk.parts import KeyEvent
+
+_PRESS, _RELEASE = 2, 3
+# After a stop, how long the last keys may take to be read before their borrowed keycodes are given back.
+LAST_KEYS_PATIENCE = 0.1
+
+
+class X11Keyboard:
+    def __init__(
+        self, server: XServer, toplevels: Toplevels, windows: X11Windows, hands: Hands, ledger: Ledger
+    ):
+        self._server = server
+        self._toplevels = toplevels
+        self._windows = windows
+        self._hands = hands
+        self._ledger = ledger
+        self._layout = Layout(server, ledger)
+        self._held: dict[Key, xkb.Stroke] = {}
+        self._last_window: str | None = None
+        self._unmapped = server.connection.generate_id()
+        server.core.CreateWindow(
+            0, self._unmapped, server.root, 0, 0, 1, 1, 0, xproto.WindowClass.InputOnly, 0, 0, []
+        )
+
+    async def untypable(self, text: str) -> str:
+        self._layout.refresh()
+        return "".join(char for char in dict.fromkeys(text) if not self._layout.can_reach(xkb.keysym(char)))
+
+    async def type(self, text: str, window: str) -> int:
+        strokes: list[xkb.Stroke] = []
+        async with self._hands.clear(self._hands.on_keyboard):
+            self._require_focus(window)
+            self._layout.refresh()
+            for character in text:
+                stroke = self._layout.stroke(xkb.keysym(character), in_use=_keycodes(strokes))
+                if stroke is None:
+                    break
+                strokes.append(stroke)
+            if not strokes:
+                raise _no_keycode()
+            events = []
+            for stroke in strokes:
+                keycodes = (*stroke.modifiers, stroke.keycode)
+                events += [(code, True) for code in keycodes] + [(code, False) for code in reversed(keycodes)]
+            self._inject(events, ignore_caps_lock=True)
+        self._settle_ledger()
+        return len(strokes)
+
+    async def keys(self, events: list[KeyEvent], window: str | None) -> None:
+        pressed = [event.key for event in events if event.down]
+        self._layout.refresh()
+        async with self._hands.clear(lambda: self._in_the_way(pressed)):
+            if window:
+                self._require_focus(window)
+            self._layout.refresh()
+            held, raw = dict(self._held), []
+            for event in events:
+                before = _keycodes(held.values())
+                if event.down:
+                    stroke = held[event.key] = self._stroke(event.key, held)
+                    raw += [
+                        (code, True) for code in (*stroke.modifiers, stroke.keycode) if code not in before
+                    ]
+                elif event.key in held:
+                    stroke = held.pop(event.key)
+                    needed = _keycodes(held.values())
+                    raw += [
+                        (code, False) for code in (stroke.keycode, *stroke.modifiers) if code not in needed
+                    ]
+            self._inject(raw, ignore_caps_lock=any(len(key.name) == 1 for key in pressed))
+            self._held = held
+        self._settle_ledger()
+
+    async def release(self, keep: list[Key]) -> None:
+        self._held = {key: stroke for key, stroke in self._held.items() if key in keep}
+        kept = _keycodes(self._held.values())
+        if (leftover := self._ledger["keys"] - kept) or self._ledger["caps_lock"]:
+            for keycode in leftover:
+                self._server.fake(_RELEASE, keycode)
+            if self._ledger["caps_lock"]:
+                self._layout.set_caps_lock(True)
+            self._server.sync()
+            self._settle_ledger()
+        if self._ledger["borrowed"] - kept and self._last_window:
+            await self._windows.catch_up(self._last_window, LAST_KEYS_PATIENCE)
+        self._layout.give_back(keep=kept)
+
+    def _in_the_way(self, pressed: list[Key]) -> bool:
+        if all(key.modifier for key in pressed):
+            # Modifiers alone do nothing, but our release of the human's own key would cancel their hold.
+            return not self._hands.keys().isdisjoint(self._stroke(key, {}).keycode for key in pressed)
+        return self._hands.on_keyboard()
+
+    def _stroke(self, key: Key, held: dict[Key, xkb.Stroke]) -> xkb.Stroke:
+        if key.physical:
+            return xkb.Stroke(evdev.CODES[key.name] + evdev.XKB_OFFSET)
+        symbol = xkb.keysym(key.name)
+        if key.modifier or any(down.modifier in ("Ctrl", "Alt", "Super") for down in held):
+            if stroke := self._layout.shortcut_stroke(symbol):
+                return stroke
+            if key.modifier:
+                raise DesktopError(
+                    Code.UNSUPPORTED, f"This layout has no {key} key.", "Name it with `physical`."
+                )
+        stroke = self._layout.stroke(symbol, in_use=_keycodes(held.values()))
+        if stroke is None:
+            raise _no_keycode()
+        return stroke
+
+    def _inject(self, events: list[tuple[int, bool]], ignore_caps_lock: bool) -> None:
+        unlock = ignore_caps_lock and self._layout.caps_locked
+        self._ledger.add("keys", (keycode for keycode, down in events if down))
+        if unlock:
+            self._ledger.add("caps_lock", [1])
+            self._layout.set_caps_lock(False)
+        for keycode, down in events:
+            self._server.fake(_PRESS if down else _RELEASE, keycode)
+        if unlock:
+            self._layout.set_caps_lock(True)
+
+    def _settle_ledger(self) -> None:
+        """Once the server has taken a batch, only the holds are left to undo."""
+        self._ledger.replace("keys", _keycodes(self._held.values()))
+        self._ledger.replace("caps_lock", ())
+
+    def _require_focus(self, window: str) -> None:
+        if not self._toplevels.has_focus(int(window, 16)):
+            raise DesktopError(
+                Code.TARGET_STALE,
+                "The focus has moved to another window.",
+                "Look at the windows before going on.",
+            )
+        if self._is_grabbed() and not self._is_own_menu_open(window):
+            raise DesktopError(
+                Code.BUSY,
+                "Another program has taken the keyboard, as a menu or a password prompt does.",
+                "Try again when it has closed.",
+            )
+        self._last_window = window
+
+    def _is_grabbed(self) -> bool:
+        """A grab on an unmapped window always fails, and how it fails tells whether someone else has one."""
+        mode = xproto.GrabMode.Async
+        reply = self._server.core.GrabKeyboard(
+            False, self._unmapped, xproto.Time.CurrentTime, mode, mode
+        ).reply()
+        return bool(reply.status == xproto.GrabStatus.AlreadyGrabbed)
+
+    def _is_own_menu_open(self, window: str) -> bool:
+        stack = self._toplevels.stack()
+        pid = next((other.pid for other in stack if other.id == window), None)
+        popups = [other for other in stack if other.kind == "popup"]
+        return bool(popups) and popups[0].pid == pid and not any(popup.protected for popup in popups)
+
+
+def _keycodes(strokes: Iterable[xkb.Stroke]) -> set[int]:
+    return {code for stroke in strokes for code in (stroke.keycode, *stroke.modifiers)}
+
+
+def _no_keycode() -> DesktopError:
+    return DesktopError(
+        Code.UNSUPPORTED,
+        "The layout lacks that key, and no keycode is spare.",
+        "Release a key, or use `element set`.",
+    )

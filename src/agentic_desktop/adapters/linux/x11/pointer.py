@@ -1,0 +1,92 @@
+"""The pointer part."""
+
+import asyncio
+import time
+
+from agentic_desktop.adapters.linux.x11.hands import Hands
+from agentic_desktop.adapters.linux.x11.server import XServer
+from agentic_desktop.adapters.linux.x11.toplevels import Toplevels
+from agentic_desktop.model.errors import Code, DesktopError
+from agentic_desktop.model.geometry import Point
+from agentic_desktop.model.keys import Axis, Button
+from agentic_desktop.sdk.ledger import Ledger
+from agentic_desktop.sdk.parts import Aim, ButtonEvent
+
+_PRESS, _RELEASE, _MOTION = 4, 5, 6
+_BUTTONS: dict[Button, int] = {"left": 1, "middle": 2, "right": 3, "back": 8, "forward": 9}
+# The buttons that stand for a notch up or left, and down or right.
+_WHEELS: dict[Axis, tuple[int, int]] = {"vertical": (4, 5), "horizontal": (6, 7)}
+_LAST_VISIBLE_BUTTON = 5
+REPLAY_PATIENCE = 0.5
+
+
+class X11Pointer:
+    def __init__(self, server: XServer, toplevels: Toplevels, hands: Hands, ledger: Ledger):
+        self._server = server
+        self._toplevels = toplevels
+        self._hands = hands
+        self._ledger = ledger
+
+    async def position(self) -> Point:
+        reply = self._server.core.QueryPointer(self._server.root).reply()
+        return Point(reply.root_x, reply.root_y)
+
+    async def move(self, aim: Aim) -> None:
+        async with self._hands.clear(self._others_down):
+            self._go_to(aim)
+
+    async def glide(self, point: Point) -> None:
+        self._server.fake(_MOTION, 0, point.x, point.y)
+        self._server.sync()
+
+    async def buttons(self, events: list[ButtonEvent], aim: Aim | None) -> None:
+        await self._send([(_BUTTONS[event.button], event.down) for event in events], aim)
+
+    async def scroll(self, axis: Axis, steps: int, aim: Aim) -> None:
+        button = _WHEELS[axis][steps > 0]
+        await self._send([(button, True), (button, False)] * abs(steps), aim)
+
+    async def release(self, keep: list[Button]) -> None:
+        kept = self._ledger["buttons"] & {self._physical(_BUTTONS[button]) for button in keep}
+        if leftover := self._ledger["buttons"] - kept:
+            for button in leftover:
+                self._server.fake(_RELEASE, button)
+            self._server.sync()
+            self._ledger.replace("buttons", kept)
+
+    async def _send(self, events: list[tuple[int, bool]], aim: Aim | None) -> None:
+        physical = {button: self._physical(button) for button, _ in events}
+        presses = any(down for _, down in events)
+        async with self._hands.clear(lambda: presses and (self._others_down() or self._hands.on_modifier())):
+            if aim:
+                self._go_to(aim)
+            held = set(self._ledger["buttons"])
+            self._ledger.add("buttons", physical.values())
+            for button, down in events:
+                self._server.fake(_PRESS if down else _RELEASE, physical[button])
+                (held.add if down else held.discard)(physical[button])
+        self._ledger.replace("buttons", held)
+        # A window manager holds a click back while it gives the focus, and its release is not seen until then.
+        end = time.monotonic() + REPLAY_PATIENCE
+        while self._others_down() and time.monotonic() < end:  # noqa: ASYNC110  No event announces it.
+            await asyncio.sleep(0.002)
+
+    def _go_to(self, aim: Aim) -> None:
+        under = self._toplevels.at(aim.point)
+        if (aim.window, aim.bounds) != ((under.id, under.bounds) if under else (None, None)):
+            raise DesktopError(
+                Code.TARGET_STALE,
+                "The window under the point has just changed.",
+                "Look again, then aim afresh.",
+            )
+        self._server.fake(_MOTION, 0, aim.point.x, aim.point.y)
+
+    def _others_down(self) -> bool:
+        return self._hands.buttons_down() > sum(
+            button <= _LAST_VISIBLE_BUTTON for button in self._ledger["buttons"]
+        )
+
+    def _physical(self, button: int) -> int:
+        """The button that acts as this one, which differs for a left-handed mapping."""
+        mapping = list(self._server.core.GetPointerMapping().reply().map)
+        return mapping.index(button) + 1 if button in mapping else button

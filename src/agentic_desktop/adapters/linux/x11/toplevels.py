@@ -1,0 +1,173 @@
+"""Reading the top-level windows: the window manager's clients, and the popups that bypass it."""
+
+from collections.abc import Callable
+from typing import Any, NamedTuple
+
+from xcffib import res, xproto
+
+from agentic_desktop.adapters.linux.protected import is_protected
+from agentic_desktop.adapters.linux.x11.server import XServer, answer
+from agentic_desktop.model.desktop import Window, WindowKind
+from agentic_desktop.model.geometry import Point, Rect
+
+_KINDS: dict[str, WindowKind] = {
+    "NORMAL": "normal", "DIALOG": "dialog", "UTILITY": "dialog", "DOCK": "panel", "DESKTOP": "desktop",
+    "TOOLTIP": "tooltip", "NOTIFICATION": "tooltip", "DND": "tooltip",
+}  # fmt: skip
+_POINTER_ROOT = 1
+
+
+class Toplevel(NamedTuple):
+    # The root's child, which is the window manager's frame if there is one.
+    outer: int
+    client: int
+    popup: bool
+
+
+def window_id(number: int) -> str:
+    return f"{number:#x}"
+
+
+class Toplevels:
+    """Nothing here waits, so all of it can be used while the server is grabbed."""
+
+    def __init__(self, server: XServer):
+        self._server = server
+        self._core = server.core
+        self._kinds = {server.atom(f"_NET_WM_WINDOW_TYPE_{name}"): kind for name, kind in _KINDS.items()}
+        self._knows_pids = server.has("X-Resource")
+
+    @property
+    def managed(self) -> bool:
+        return bool(self._server.ask(self._server.root, "_NET_SUPPORTING_WM_CHECK").numbers())
+
+    def stack(self) -> list[Window]:
+        children = list(self._core.QueryTree(self._server.root).reply().children)
+        return self._describe(self._classify(children)[::-1])
+
+    def at(self, point: Point) -> Window | None:
+        root, chain = self._server.root, [self._server.root]
+        while (
+            reply := answer(self._core.TranslateCoordinates(root, chain[-1], point.x, point.y))
+        ) and reply.child:
+            chain.append(reply.child)
+        return next(iter(self._describe(self._classify(chain[1:2]), inner=chain[2:])), None)
+
+    def has_focus(self, window: int) -> bool:
+        focused = self._focused_outer()
+        return focused is not None and focused == self.outer_of([window]).get(window)
+
+    def outer_of(self, windows: list[int]) -> dict[int, int]:
+        found, climbing = {}, {window: window for window in windows}
+        while climbing:
+            asked = [(window, at, self._core.QueryTree(at)) for window, at in climbing.items()]
+            climbing = {}
+            for window, at, cookie in asked:
+                if (tree := answer(cookie)) and tree.parent == self._server.root:
+                    found[window] = at
+                elif tree and tree.parent:
+                    climbing[window] = tree.parent
+        return found
+
+    def _focused_outer(self) -> int | None:
+        focus = self._core.GetInputFocus().reply().focus
+        return self.outer_of([focus]).get(focus) if focus > _POINTER_ROOT else None
+
+    def _classify(self, children: list[int]) -> list[Toplevel]:
+        listed = self._server.ask(self._server.root, "_NET_CLIENT_LIST").numbers()
+        clients = {outer: client for client, outer in self.outer_of(list(listed)).items()}
+        others = {child: self._core.GetWindowAttributes(child) for child in children if child not in clients}
+        toplevels = []
+        for child in children:
+            if child in clients:
+                toplevels.append(Toplevel(child, clients[child], popup=False))
+            elif (attributes := answer(others[child])) and _is_drawn(attributes):
+                # With no window manager nothing is listed, and applications' windows are the root's children.
+                toplevels.append(Toplevel(child, child, popup=bool(attributes.override_redirect or listed)))
+        return toplevels
+
+    def _describe(self, toplevels: list[Toplevel], inner: list[int] | None = None) -> list[Window]:
+        """`inner` are windows embedded in the one toplevel, as a tray is in a panel."""
+        if not toplevels:
+            return []
+        tray = self._server.selection_owner("_NET_SYSTEM_TRAY")
+        tray_pid = self._ask_pid(tray)() if tray else None
+        over_tray = tray_pid is not None and tray_pid in [self._ask_pid(window)() for window in inner or ()]
+        focused = self._focused_outer()
+        readers = [self._ask_about(toplevel, focused, tray_pid, over_tray) for toplevel in toplevels]
+        return [window for read in readers if (window := read())]
+
+    def _ask_about(
+        self, toplevel: Toplevel, focused: int | None, tray_pid: int | None, over_tray: bool
+    ) -> Callable[[], Window | None]:
+        server, core, client = self._server, self._core, toplevel.client
+        geometry = core.GetGeometry(client), core.TranslateCoordinates(client, server.root, 0, 0)
+        mapping = core.GetWindowAttributes(client)
+        names = [server.ask(client, name) for name in ("_NET_WM_NAME", "WM_NAME", "WM_CLASS")]
+        hints = [
+            server.ask(client, name)
+            for name in ("_NET_WM_WINDOW_TYPE", "_NET_WM_STATE", "_GTK_FRAME_EXTENTS", "_NET_FRAME_EXTENTS")
+        ]
+        read_pid = self._ask_pid(client)
+
+        def read() -> Window | None:
+            size, origin, attributes = (answer(cookie) for cookie in (*geometry, mapping))
+            title, old_title, classes = names[0].text(), names[1].text("latin-1"), names[2].text()
+            types, states, shadow, decoration = (hint.numbers() for hint in hints)
+            pid = read_pid()
+            if not (size and origin and attributes):
+                return None
+            surface = Rect(origin.dst_x, origin.dst_y, size.width, size.height)
+            bounds = surface.grown(*(-side for side in shadow)) if len(shadow) == 4 else surface
+            kind = self._kind(types, toplevel.popup)
+            # Toolkits keep tiny popups off the screen for their own purposes.
+            if toplevel.popup and (
+                surface.right <= 0 or surface.bottom <= 0 or size.width * size.height <= 1
+            ):
+                return None
+            app = classes.strip("\0").rpartition("\0")[2].lower()
+            trays_menu = (
+                pid is not None and pid == tray_pid and kind not in ("panel", "desktop", "normal", "dialog")
+            )
+            return Window(
+                id=window_id(client),
+                title=title or old_title,
+                app=app,
+                pid=pid,
+                kind=kind,
+                focused=toplevel.outer == focused,
+                visible=_is_drawn(attributes) and server.atom("_NET_WM_STATE_HIDDEN") not in states,
+                protected=over_tray or trays_menu or is_protected(app, pid),
+                bounds=bounds,
+                frame=bounds.grown(*decoration) if len(decoration) == 4 and bounds == surface else bounds,
+                surface=surface,
+            )
+
+        return read
+
+    def _kind(self, types: tuple[int, ...], popup: bool) -> WindowKind:
+        declared: WindowKind = next((self._kinds[atom] for atom in types if atom in self._kinds), "normal")
+        return "popup" if popup and declared in ("normal", "dialog") else declared
+
+    def _ask_pid(self, window: int) -> Callable[[], int | None]:
+        """The server's own knowledge comes first: what a sandboxed program says is its pid in the sandbox."""
+        claimed = self._server.ask(window, "_NET_WM_PID")
+        spec = res.ClientIdSpec.synthetic(window, res.ClientIdMask.LocalClientPID)
+        known = self._server.resources.QueryClientIds(1, [spec]) if self._knows_pids else None
+
+        def read() -> int | None:
+            reply = answer(known) if known else None
+            pids = [
+                *(value for found in (reply.ids if reply else ()) for value in found.value),
+                *claimed.numbers(),
+            ]
+            return next((int(pid) for pid in pids if pid), None)
+
+        return read
+
+
+def _is_drawn(attributes: Any) -> bool:
+    return bool(
+        attributes.map_state == xproto.MapState.Viewable
+        and attributes._class == xproto.WindowClass.InputOutput
+    )

@@ -1,0 +1,112 @@
+"""Which keys give which symbol in a live keymap, asked of libxkbcommon as applications ask it."""
+
+import ctypes
+import weakref
+from ctypes import c_char_p, c_int, c_uint32, c_void_p
+from functools import cache
+from typing import NamedTuple
+
+from agentic_desktop.adapters.linux import evdev
+
+_library = ctypes.CDLL("libxkbcommon.so.0")
+for _name, _result, _arguments in (
+    ("xkb_context_new", c_void_p, [c_int]),
+    ("xkb_keymap_unref", None, [c_void_p]),
+    ("xkb_keymap_num_layouts", c_uint32, [c_void_p]),
+    ("xkb_keymap_num_layouts_for_key", c_uint32, [c_void_p, c_uint32]),
+    ("xkb_state_new", c_void_p, [c_void_p]),
+    ("xkb_state_unref", None, [c_void_p]),
+    ("xkb_state_update_mask", c_int, [c_void_p, *[c_uint32] * 6]),
+    ("xkb_state_update_key", c_int, [c_void_p, c_uint32, c_int]),
+    ("xkb_state_key_get_one_sym", c_uint32, [c_void_p, c_uint32]),
+    ("xkb_keysym_to_utf32", c_uint32, [c_uint32]),
+    ("xkb_keysym_from_name", c_uint32, [c_char_p, c_int]),
+):
+    getattr(_library, _name).restype = _result
+    getattr(_library, _name).argtypes = _arguments
+
+KEYCODES = range(9, 256)
+_NO_DEFAULT_INCLUDES = _KEY_DOWN = 1
+_UNICODE_KEYSYMS = 0x01000000
+_KEYSYM_NAMES = {
+    "Ctrl": "Control_L", "Shift": "Shift_L", "Alt": "Alt_L", "AltGr": "ISO_Level3_Shift", "Super": "Super_L",
+    "Enter": "Return", "\n": "Return", "\t": "Tab", "Space": "space", "Backspace": "BackSpace",
+    "PageUp": "Prior", "PageDown": "Next", "ArrowUp": "Up", "ArrowDown": "Down", "ArrowLeft": "Left",
+    "ArrowRight": "Right", "ContextMenu": "Menu", "CapsLock": "Caps_Lock", "NumLock": "Num_Lock",
+    "ScrollLock": "Scroll_Lock", "PrintScreen": "Print",
+}  # fmt: skip
+
+
+class Stroke(NamedTuple):
+    keycode: int
+    # Shift or AltGr, to reach the symbol's level.
+    modifiers: tuple[int, ...] = ()
+
+
+@cache
+def context() -> int:
+    return int(_library.xkb_context_new(_NO_DEFAULT_INCLUDES))
+
+
+def keysym(name: str) -> int:
+    """The symbol for a logical key's name or for a character."""
+    if len(name) == 1 and name not in _KEYSYM_NAMES:
+        return _character_keysym(ord(name))
+    return int(_library.xkb_keysym_from_name(_KEYSYM_NAMES.get(name, name).encode(), 0))
+
+
+def _character_keysym(code_point: int) -> int:
+    # Never the legacy symbols beyond Latin-1, on some of which toolkits disagree.
+    return code_point if code_point < 0x100 else _UNICODE_KEYSYMS + code_point
+
+
+class Keymap:
+    """Takes over one reference to an `xkb_keymap`."""
+
+    def __init__(self, pointer: int):
+        self._pointer = pointer
+        self._strokes: dict[tuple[int, int], dict[int, Stroke]] = {}
+        weakref.finalize(self, _library.xkb_keymap_unref, pointer)
+
+    @property
+    def groups(self) -> range:
+        return range(_library.xkb_keymap_num_layouts(self._pointer))
+
+    def unused_keycodes(self) -> list[int]:
+        return [code for code in KEYCODES if not _library.xkb_keymap_num_layouts_for_key(self._pointer, code)]
+
+    def symbols(
+        self, keycodes: list[int], group: int = 0, locked: int = 0, held: tuple[int, ...] = ()
+    ) -> list[int]:
+        state = _library.xkb_state_new(self._pointer)
+        try:
+            _library.xkb_state_update_mask(state, 0, 0, locked, 0, 0, group)
+            for keycode in held:
+                _library.xkb_state_update_key(state, keycode, _KEY_DOWN)
+            return [_library.xkb_state_key_get_one_sym(state, keycode) for keycode in keycodes]
+        finally:
+            _library.xkb_state_unref(state)
+
+    def strokes(self, group: int, locked: int) -> dict[int, Stroke]:
+        """By `keysym`, the simplest way to each symbol in one layout, with these modifiers locked."""
+        if (group, locked) not in self._strokes:
+            self._strokes[group, locked] = self._survey(group, locked)
+        return self._strokes[group, locked]
+
+    def _survey(self, group: int, locked: int) -> dict[int, Stroke]:
+        strokes: dict[int, Stroke] = {}
+        # AltGr has a keycode that no keyboard sends too, so the real one comes first.
+        keycodes = [evdev.CODES["AltRight"] + evdev.XKB_OFFSET, *KEYCODES]
+        for keycode, symbol in zip(keycodes, self.symbols(keycodes, group, locked), strict=True):
+            if 0xFE00 <= symbol <= 0xFFFF:
+                strokes.setdefault(symbol, Stroke(keycode))
+        levels: list[tuple[int, ...]] = [()]
+        for name in ("Shift", "AltGr"):
+            if modifier := strokes.get(keysym(name)):
+                levels += [(*level, modifier.keycode) for level in levels]
+        keycodes = [code + evdev.XKB_OFFSET for code in evdev.CHARACTER_CODES]
+        for held in levels:
+            for keycode, symbol in zip(keycodes, self.symbols(keycodes, group, locked, held), strict=True):
+                if (code_point := _library.xkb_keysym_to_utf32(symbol)) >= 0x20:
+                    strokes.setdefault(_character_keysym(code_point), Stroke(keycode, held))
+        return strokes

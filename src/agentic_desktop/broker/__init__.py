@@ -1,0 +1,1 @@
+"""The broker decides everything and touches nothing: no display, bus, toolkit or image library."""

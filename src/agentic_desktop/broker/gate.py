@@ -1,0 +1,65 @@
+"""The layer's state, which every dispatch and every reply is checked against."""
+
+from collections.abc import Callable
+
+from agentic_desktop.model.errors import Code, DesktopError
+from agentic_desktop.model.product import COMMAND
+from agentic_desktop.model.status import State
+
+
+class Gate:
+    """Each opening starts a generation. Whatever carries an older one is refused."""
+
+    def __init__(self) -> None:
+        self.state = State.DISABLED
+        self.cause: str | None = "Agent access has not been enabled since the layer started."
+        self.generation = 0
+        self.paused = False
+        self.on_close: list[Callable[[], None]] = []
+        self.on_change: list[Callable[[], None]] = []
+
+    def open(self) -> None:
+        self.generation += 1
+        self.state, self.cause = State.ENABLED, None
+        self._announce(self.on_change)
+
+    def close(self, state: State, cause: str) -> None:
+        was_open = self.state is State.ENABLED
+        self.state, self.cause = state, cause
+        self._announce([*self.on_close, *self.on_change] if was_open else self.on_change)
+
+    def pause(self, paused: bool) -> None:
+        self.paused = paused
+        self._announce(self.on_change)
+
+    def admit(self, generation: int | None = None) -> int:
+        if self.state is not State.ENABLED or generation not in (None, self.generation):
+            raise self.refusal()
+        return self.generation
+
+    def require_unpaused(self) -> None:
+        if self.paused:
+            raise paused()
+
+    def refusal(self) -> DesktopError:
+        cause = self.cause or "Access was disabled while this call ran."
+        return DesktopError(
+            Code.DISABLED,
+            f"Agent access is {'blocked' if self.state is State.BLOCKED else 'off'}. {cause}",
+            f"Only the human can enable it, in the tray or with `{COMMAND} enable`.",
+            state=str(self.state),
+            cause=cause,
+        )
+
+    @staticmethod
+    def _announce(listeners: list[Callable[[], None]]) -> None:
+        for listener in listeners:
+            listener()
+
+
+def paused() -> DesktopError:
+    return DesktopError(
+        Code.PAUSED,
+        "Input is suspended while the human answers a prompt.",
+        "Try again when they have answered.",
+    )

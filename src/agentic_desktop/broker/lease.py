@@ -1,0 +1,121 @@
+"""The input lease: one agent at a time sends input or changes what is on the screen."""
+
+import asyncio
+import time
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager, suppress
+
+from agentic_desktop.broker.call import Call, Peer
+from agentic_desktop.broker.gate import Gate
+from agentic_desktop.broker.supervisor import Supervisor
+from agentic_desktop.model.errors import Code, DesktopError
+from agentic_desktop.operations.context import Holds
+
+WAIT_SECONDS = 1.5
+LINGER_SECONDS = 3.0
+HOLD_SECONDS = 15.0
+RELEASE_SECONDS = 2.0
+
+
+class Lease:
+    def __init__(self, gate: Gate, supervisor: Supervisor):
+        self._gate = gate
+        self._supervisor = supervisor
+        self._holder: str | None = None
+        self._call: Call | None = None
+        # The connection whose loss ends the lease. A one-shot client has none.
+        self._peer: Peer | None = None
+        self._until = 0.0
+        self._expiry: asyncio.TimerHandle | None = None
+        self._releasing: asyncio.Task[None] | None = None
+        self._changed = asyncio.Event()
+        self.holds = Holds()
+        gate.on_close.append(lambda: self.take_back(gate.refusal()))
+
+    def is_with(self, call: Call) -> bool:
+        return self._call is call
+
+    @asynccontextmanager
+    async def held_by(self, call: Call) -> AsyncIterator[None]:
+        await self._wait_for_turn(call)
+        self._holder, self._call = call.agent, call
+        had_holds, failed = bool(self.holds), True
+        try:
+            yield
+            failed = False
+        finally:
+            self._call = None
+            if call.interruption or (failed and call.used_devices):
+                self._until = 0.0
+            elif call.sent:
+                self._peer = None if call.one_shot else call.peer
+                keep_for = HOLD_SECONDS if self.holds else 0 if call.one_shot else LINGER_SECONDS
+                self._until = time.monotonic() + keep_for
+            self._settle(release=call.used_devices or had_holds)
+            if self._releasing:
+                await asyncio.wait([self._releasing])
+
+    def take_back(self, error: DesktopError, agent: str | None = None) -> None:
+        """End the lease, if it is this agent's or none is named, and release what was held."""
+        if agent in (None, self._holder):
+            if self._call:
+                self._call.interrupt(error)
+            self._end()
+
+    def disconnected(self, peer: Peer) -> None:
+        if peer is self._peer:
+            self.take_back(
+                DesktopError(Code.CANCELLED, "The connection that held the lease closed.", "Call again.")
+            )
+
+    async def vacated(self, agent: str | None = None) -> None:
+        """After `take_back`: wait until the interrupted call has ended and its holds are released."""
+        while self._releasing or (self._call and self._call.interruption and agent in (None, self._holder)):
+            await self._changed.wait()
+
+    async def _wait_for_turn(self, call: Call) -> None:
+        """An agent's own calls queue until their deadline. Another agent's wait only briefly."""
+        patience = time.monotonic() + WAIT_SECONDS
+        while (foreign := self._holder not in (None, call.agent)) or self._call or self._releasing:
+            if foreign and time.monotonic() >= patience:
+                raise DesktopError(
+                    Code.BUSY, f"The agent {self._holder} has the input lease.", "Try again in a few seconds."
+                )
+            with suppress(TimeoutError):
+                async with asyncio.timeout_at(patience if foreign else None):
+                    await self._changed.wait()
+
+    def _end(self) -> None:
+        self._until = 0.0
+        if self._call is None:
+            self._settle(release=bool(self.holds))
+
+    def _settle(self, release: bool) -> None:
+        """Between calls: keep the lease until its time, and leave only the holds pressed."""
+        if self._expiry:
+            self._expiry.cancel()
+        if self._until > time.monotonic():
+            self._expiry = asyncio.get_running_loop().call_at(self._until, self._end)
+        else:
+            self._holder, self._peer, self.holds = None, None, Holds()
+        if release:
+            self._releasing = asyncio.create_task(self._release(self._releasing, self._gate.generation))
+        self._notify()
+
+    async def _release(self, earlier: asyncio.Task[None] | None, generation: int) -> None:
+        try:
+            if earlier:
+                await earlier
+            deadline = time.monotonic() + RELEASE_SECONDS
+            for part, keep in (("pointer", self.holds.buttons), ("keyboard", self.holds.keys)):
+                # Once the gate has closed this fails, and the worker releases everything as it leaves.
+                with suppress(DesktopError):
+                    await self._supervisor.dispatch(part, "release", [keep], generation, deadline)
+        finally:
+            if self._releasing is asyncio.current_task():
+                self._releasing = None
+            self._notify()
+
+    def _notify(self) -> None:
+        self._changed.set()
+        self._changed = asyncio.Event()

@@ -1,0 +1,121 @@
+"""Agents, tasks and the audit log, in SQLite. One thread does all of it, so the broker never waits."""
+
+import asyncio
+import logging
+import sqlite3
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
+from pathlib import Path
+from typing import Any, TypeVar
+
+from agentic_desktop.model.errors import Code, DesktopError
+
+log = logging.getLogger(__name__)
+_Result = TypeVar("_Result")
+
+# Append only: the position is the format's version, and released ones never change.
+MIGRATIONS = [
+    [
+        """CREATE TABLE agents (
+            name TEXT PRIMARY KEY,
+            token_hash TEXT UNIQUE,  -- NULL once revoked
+            policy TEXT NOT NULL,    -- JSON: the copy that the human accepted
+            added TEXT NOT NULL
+        )""",
+        """CREATE TABLE tasks (
+            id INTEGER PRIMARY KEY AUTOINCREMENT,
+            session TEXT NOT NULL,
+            agent TEXT NOT NULL,
+            title TEXT NOT NULL,
+            state TEXT NOT NULL,
+            started TEXT NOT NULL,
+            ended TEXT
+        )""",
+        """CREATE TABLE audit (
+            id INTEGER PRIMARY KEY AUTOINCREMENT,
+            session TEXT NOT NULL,
+            at TEXT NOT NULL,
+            request TEXT NOT NULL,
+            agent TEXT,
+            task TEXT,
+            operation TEXT NOT NULL,
+            app TEXT,
+            backend TEXT,
+            outcome TEXT NOT NULL,
+            delivery TEXT NOT NULL,
+            milliseconds INTEGER
+        )""",
+        "CREATE INDEX audit_by_task ON audit (task)",
+        "CREATE INDEX audit_by_time ON audit (at)",
+        "CREATE INDEX audit_unfinished ON audit (session) WHERE outcome = 'started'",
+    ],
+]
+
+
+class Store:
+    def __init__(self, path: Path):
+        self._path = path
+        self._thread = ThreadPoolExecutor(1, "store")
+        try:
+            self._database = _open(path)
+        except (sqlite3.Error, OSError) as error:
+            raise self._failure(error) from None
+
+    def run(self, work: Callable[[sqlite3.Connection], _Result]) -> asyncio.Future[_Result]:
+        """Work happens in the order of these calls, whether or not anyone waits for it."""
+
+        def attempt() -> _Result:
+            try:
+                return work(self._database)
+            except sqlite3.Error as error:
+                log.error("The store failed: %s", error)
+                raise self._failure(error) from None
+
+        waiter = asyncio.shield(asyncio.get_running_loop().run_in_executor(self._thread, attempt))
+        waiter.add_done_callback(lambda done: done.cancelled() or done.exception())  # It is logged above.
+        return waiter
+
+    def query(self, statement: str, *parameters: object) -> asyncio.Future[list[Any]]:
+        return self.run(lambda database: database.execute(statement, parameters).fetchall())
+
+    def insert(self, statement: str, *parameters: object) -> asyncio.Future[int]:
+        return self.run(lambda database: database.execute(statement, parameters).lastrowid or 0)
+
+    def close(self) -> None:
+        self._thread.shutdown()
+        self._database.close()
+
+    def _failure(self, error: Exception) -> DesktopError:
+        return DesktopError(
+            Code.FAILED,
+            f"The store {self._path} cannot be used: {error}.",
+            "Check for a full disk. If the file is damaged, move it away and add the agents again.",
+        )
+
+
+def _open(path: Path) -> sqlite3.Connection:
+    path.touch(mode=0o600)
+    with closing(sqlite3.connect(path, isolation_level=None)) as database:
+        _migrate(database, path)
+    database = sqlite3.connect(path, timeout=2, isolation_level=None, check_same_thread=False)
+    database.row_factory = sqlite3.Row
+    database.execute("PRAGMA journal_mode = WAL")
+    database.execute("PRAGMA synchronous = NORMAL")
+    return database
+
+
+def _migrate(database: sqlite3.Connection, path: Path) -> None:
+    database.execute("BEGIN IMMEDIATE")
+    (version,) = database.execute("PRAGMA user_version").fetchone()
+    if version > len(MIGRATIONS):
+        raise DesktopError(
+            Code.FAILED,
+            f"The store {path} has format {version}, and this version reads up to {len(MIGRATIONS)}.",
+            "Install the newer version again. The file was left as it is.",
+        )
+    for migration in MIGRATIONS[version:]:
+        for statement in migration:
+            database.execute(statement)
+    database.execute(f"PRAGMA user_version = {len(MIGRATIONS)}")
+    database.execute("COMMIT")

@@ -1,0 +1,118 @@
+"""Each agent's current task. A call outside any task starts an untitled one."""
+
+import asyncio
+import sqlite3
+from collections.abc import Callable
+
+from msgspec.structs import replace
+
+from agentic_desktop.broker.gate import Gate
+from agentic_desktop.broker.roster import Grant
+from agentic_desktop.broker.store import Store
+from agentic_desktop.model.envelope import timestamp
+from agentic_desktop.model.errors import Code, DesktopError
+from agentic_desktop.model.product import COMMAND
+from agentic_desktop.model.status import UNTITLED, Activity, Task, TaskState
+
+
+def cancelled(task: str) -> DesktopError:
+    return DesktopError(
+        Code.CANCELLED, f"The human cancelled task {task}.", "Do not go on with that work unless they ask."
+    )
+
+
+class Tasks:
+    def __init__(self, store: Store, session: str, gate: Gate, on_activity: Callable[[], None]):
+        self._store = store
+        self._session = session
+        self._gate = gate
+        self._on_activity = on_activity
+        self._current: dict[str, Task] = {}
+        # Cancelled between two calls, so the agent has yet to hear of it.
+        self._unannounced: dict[str, str] = {}
+        self._starting = asyncio.Lock()
+        self.activity: Activity | None = None
+        gate.on_close.append(self._cancel_all)
+
+    async def recover(self) -> None:
+        await self._store.query(
+            "UPDATE tasks SET state = 'interrupted', ended = ? WHERE session = ? AND state = 'running'",
+            timestamp(),
+            self._session,
+        )
+
+    async def join(self, grant: Grant) -> Task:
+        """The task that a call belongs to."""
+        if task_id := self._unannounced.pop(grant.agent, None):
+            raise cancelled(task_id)
+        async with self._starting:
+            task = self._current.get(grant.agent) or await self.start(grant, UNTITLED)
+        self._show(Activity(grant.agent, grant.policy.id, task.id, task.title))
+        return task
+
+    async def start(self, grant: Grant, title: str) -> Task:
+        self._unannounced.pop(grant.agent, None)
+        # Shielded, so that a task is never left running in the store but unknown here.
+        return await asyncio.shield(self._start(grant, title, self._gate.generation))
+
+    async def _start(self, grant: Grant, title: str, generation: int) -> Task:
+        started = timestamp()
+        number = await self._store.insert(
+            "INSERT INTO tasks VALUES (NULL, ?, ?, ?, 'running', ?, NULL)",
+            self._session,
+            grant.agent,
+            title,
+            started,
+        )
+        self.finish(grant.agent, "ended")
+        task = self._current[grant.agent] = Task(f"t{number}", grant.agent, title, "running", started, None)
+        try:
+            self._gate.admit(generation)
+        except DesktopError:
+            return self.finish(grant.agent, "cancelled") or task
+        self._show(Activity(grant.agent, grant.policy.id, task.id, title))
+        return task
+
+    def finish(self, agent: str, state: TaskState) -> Task | None:
+        task = self._current.pop(agent, None)
+        if task is None:
+            return None
+        task = replace(task, state=state, ended=timestamp())
+        self._store.query(
+            "UPDATE tasks SET state = ?, ended = ? WHERE id = ?", state, task.ended, task.id[1:]
+        )
+        if self.activity and self.activity.task == task.id:
+            self._show(None)
+        return task
+
+    def owner(self, task_id: str) -> str | None:
+        """The agent of a task that is running here."""
+        return next((agent for agent, task in self._current.items() if task.id == task_id), None)
+
+    def announce_later(self, agent: str, task_id: str) -> None:
+        self._unannounced[agent] = task_id
+
+    async def latest(self, limit: int) -> list[Task]:
+        return [
+            _task(row)
+            for row in await self._store.query("SELECT * FROM tasks ORDER BY id DESC LIMIT ?", limit)
+        ]
+
+    async def get(self, task_id: str) -> Task:
+        for row in await self._store.query("SELECT * FROM tasks WHERE id = ?", int(task_id[1:])):
+            return _task(row)
+        raise DesktopError(Code.NOT_FOUND, f"There is no task {task_id}.", f"See `{COMMAND} tasks list`.")
+
+    def _cancel_all(self) -> None:
+        self._unannounced.clear()
+        for agent in list(self._current):
+            self.finish(agent, "cancelled")
+
+    def _show(self, activity: Activity | None) -> None:
+        if activity != self.activity:
+            self.activity = activity
+            self._on_activity()
+
+
+def _task(row: sqlite3.Row) -> Task:
+    return Task(f"t{row['id']}", row["agent"], row["title"], row["state"], row["started"], row["ended"])

@@ -1,0 +1,152 @@
+"""The broker's end of one worker."""
+
+import asyncio
+import itertools
+import logging
+import time
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from typing import Any, Self
+
+import msgspec
+
+from agentic_desktop.broker.children import Child, Launcher
+from agentic_desktop.model.errors import Code, DesktopError
+from agentic_desktop.model.product import COMMAND
+from agentic_desktop.sdk.channel import Channel
+from agentic_desktop.sdk.protocol import (
+    HEARTBEAT_SECONDS,
+    SILENCE_SECONDS,
+    Beat,
+    Cancel,
+    Dispatch,
+    Done,
+    Failed,
+    FromWorker,
+    Open,
+    Opened,
+    signature,
+)
+
+log = logging.getLogger(__name__)
+
+START_SECONDS = 20.0
+# How long after a deadline a worker may still answer, and how long it gets to clean up and leave.
+LATE_SECONDS = 2.0
+EXIT_SECONDS = 0.2
+
+
+class WorkerLink:
+    def __init__(self, child: Child, channel: Channel[FromWorker], order: Open):
+        self._child = child
+        self._channel = channel
+        self._order = order
+        self._numbers = itertools.count(1)
+        self._pending: dict[int, tuple[float, asyncio.Future[Done | Failed | None]]] = {}
+        self._greeting: asyncio.Future[Opened | None] = asyncio.get_running_loop().create_future()
+        self._heard = time.monotonic()
+        self._duties = [asyncio.create_task(self._listen()), asyncio.create_task(self._watch())]
+        self.alive = True
+        self.on_lost: Callable[[], None] = lambda: None
+
+    @classmethod
+    async def start(cls, launch: Launcher, order: Open) -> Self:
+        child = await launch()
+        link = None
+        try:
+            link = cls(child, await Channel.over(child.end, FromWorker), order)
+            link._channel.send(order)
+            await asyncio.wait([link._greeting], timeout=START_SECONDS)
+            if link._greeting.done() and link._greeting.result():
+                return link
+            raise DesktopError(
+                Code.FAILED, f"The {order.role} worker did not start.", f"Run `{COMMAND} doctor`."
+            )
+        except BaseException:
+            if link:
+                link.cut()
+            await child.finish(0)
+            raise
+
+    @property
+    def report(self) -> Opened:
+        report = self._greeting.result()
+        assert report is not None
+        return report
+
+    async def dispatch(
+        self, part: str, method: str, arguments: Sequence[object], generation: int, deadline: float
+    ) -> Any:
+        if part not in self.report.parts:
+            reasons = (
+                capability.reason for capability in self.report.capabilities if capability.name == part
+            )
+            reason = next(reasons, f"The {self.report.backend} adapter has no {part}.")
+            raise DesktopError(Code.UNSUPPORTED, reason, "See `capabilities` for what works here.")
+        answer = None
+        if self.alive:
+            number, future = next(self._numbers), asyncio.get_running_loop().create_future()
+            self._pending[number] = deadline, future
+            encoded = msgspec.Raw(msgspec.json.encode(arguments))
+            self._channel.send(Dispatch(number, generation, deadline, part, method, encoded))
+            try:
+                answer = await future
+            except asyncio.CancelledError:
+                self._channel.send(Cancel(number))
+                raise
+        if isinstance(answer, Done):
+            return msgspec.json.decode(answer.result, type=signature(part, method).result)
+        if isinstance(answer, Failed):
+            raise DesktopError.from_fault(answer.fault)
+        requirement = signature(part, method).requirement
+        raise DesktopError(
+            Code.FAILED,
+            f"The {self._order.role} worker ended during the call.",
+            "Look at the desktop again before retrying.",
+            "unknown" if requirement and requirement.acts else "none",
+        )
+
+    def cut(self) -> None:
+        """Close the channel, which tells the worker to undo its holds and leave."""
+        self.alive = False
+        self._channel.close()
+        for duty in self._duties:
+            duty.cancel()
+        if not self._greeting.done():
+            self._greeting.set_result(None)
+        for _, future in self._pending.values():
+            if not future.done():
+                future.set_result(None)
+        self._pending.clear()
+
+    async def end(self) -> None:
+        self.cut()
+        await self._child.finish(EXIT_SECONDS)
+
+    async def _listen(self) -> None:
+        with suppress(msgspec.DecodeError, asyncio.LimitOverrunError):
+            async for message in self._channel:
+                self._heard = time.monotonic()
+                if isinstance(message, Opened):
+                    self._greeting.set_result(message)
+                elif isinstance(message, Done | Failed):
+                    _, future = self._pending.pop(message.id)
+                    if not future.done():
+                        future.set_result(message)
+        self._lose("ended")
+
+    async def _watch(self) -> None:
+        await asyncio.shield(self._greeting)
+        while True:
+            self._channel.send(Beat())
+            await asyncio.sleep(HEARTBEAT_SECONDS)
+            now = time.monotonic()
+            overdue = any(now > deadline + LATE_SECONDS for deadline, _ in self._pending.values())
+            if overdue or now > self._heard + SILENCE_SECONDS:
+                return self._lose("missed a deadline" if overdue else "stopped answering")
+
+    def _lose(self, how: str) -> None:
+        log.warning("The %s worker %s.", self._order.role, how)
+        self._child.kill()
+        self.on_lost()
+        self.cut()

@@ -1,0 +1,1 @@
+"""The `w3bs-desktop` command."""

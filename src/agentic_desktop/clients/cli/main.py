@@ -1,0 +1,112 @@
+"""The entry point. It runs once a call, so whatever only some commands need is imported by them."""
+
+import os
+import sys
+from collections.abc import Sequence
+from typing import Any
+
+import msgspec
+
+from agentic_desktop.clients.cli import files, usage
+from agentic_desktop.clients.cli.output import report
+from agentic_desktop.clients.connection import Connection
+from agentic_desktop.model.envelope import Reply
+from agentic_desktop.model.errors import Code, DesktopError, Fault
+from agentic_desktop.model.product import COMMAND, DEMO_MODULE, DOCTOR_MODULE, VERSION, module_command
+from agentic_desktop.operations.catalog import OPERATIONS
+from agentic_desktop.operations.declaration import Effect, Operation
+
+INTERRUPTED = 130
+
+
+def main() -> int:
+    words = sys.argv[1:]
+    try:
+        try:
+            return _run(words)
+        except DesktopError as error:
+            return report(Reply(ok=False, error=error.fault()), None, "--json" in words)
+    except KeyboardInterrupt:
+        fault = Fault(Code.CANCELLED, "Interrupted.", "Look before repeating an action.", "unknown")
+        report(Reply(ok=False, error=fault), None, "--json" in words)
+        return INTERRUPTED
+    except BrokenPipeError:
+        os.dup2(
+            os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno()
+        )  # Python flushes once more as it exits.
+        return 1
+
+
+def _run(words: Sequence[str]) -> int:
+    _require_unicode(words)
+    name, rest = usage.split_command(words)
+    if operation := OPERATIONS.get(name):
+        return _call(operation, usage.parser_for(operation).read(rest))
+    if name in usage.LOCAL_HELP:
+        return _run_locally(name, rest)
+    if not name and "--version" in rest:
+        if "--json" in rest:
+            return report(Reply(ok=True, data={"version": VERSION}), None, as_json=True)
+        print(f"{COMMAND} {VERSION}")
+        return 0
+    if not words or (usage.commands_under(name) and {"-h", "--help"}.intersection(rest)):
+        print(usage.overview(name))
+        return 0
+    raise usage.unknown_command(name)
+
+
+def _call(operation: Operation[Any, Any], arguments: dict[str, Any]) -> int:
+    as_json, agent, output = (
+        arguments.pop("json", False),
+        arguments.pop("agent", None),
+        arguments.pop("output", None),
+    )
+    if (source := arguments.pop("from_file", None)) is not None:
+        files.read_into(arguments, operation, source)
+    if output is not None:
+        arguments.setdefault("format", files.format_for(output))
+    if operation.effect is Effect.ASK and not as_json and sys.stderr.isatty():
+        print("If a prompt opens on the desktop, answer it there.", file=sys.stderr)
+    reply = Connection(os.environ, agent, one_shot=True).call(operation, arguments)
+    if reply.ok and output is not None:
+        files.save_image(reply.data, output)
+    elif reply.ok and operation.name == "quit":
+        from agentic_desktop.clients.lifecycle import wait_for_exit
+
+        wait_for_exit(reply.data["pid"])
+    elif operation.name == "doctor" and reply.error and reply.error.code == Code.UNAVAILABLE:
+        import subprocess
+
+        examination = subprocess.run(module_command(DOCTOR_MODULE), stdout=subprocess.PIPE, check=True)
+        reply = msgspec.json.decode(examination.stdout, type=Reply)
+    return report(reply, operation, as_json)
+
+
+def _run_locally(name: str, rest: Sequence[str]) -> int:
+    parser = usage.Parser(name, usage.LOCAL_HELP[name])
+    if name == "demo":
+        explanation = "Where to save the screenshot. Default: demo-screenshot.png."
+        parser.add_argument("--output", metavar="FILE", default="demo-screenshot.png", help=explanation)
+        options = parser.read(rest)
+        command = module_command(DEMO_MODULE, options["output"], *(["--json"] if "json" in options else []))
+        os.execv(command[0], command)
+    if name == "mcp serve":
+        parser.add_argument("--stdio", action="store_true", help="The transport, and the only one so far.")
+        connection = Connection(os.environ, parser.read(rest).get("agent"))
+        from agentic_desktop.clients.mcp.server import serve
+
+        serve(connection)
+        return 0
+    from agentic_desktop.clients.lifecycle import start
+
+    as_json = "json" in parser.read(rest)
+    return report(start(os.environ), OPERATIONS["status"], as_json)
+
+
+def _require_unicode(words: Sequence[str]) -> None:
+    try:
+        "".join(words).encode()
+    except UnicodeEncodeError:
+        raise DesktopError(
+            Code.INVALID, "An argument is not valid UTF-8.", "Check the terminal's encoding."
+        ) from None

@@ -1,0 +1,53 @@
+"""Printing a reply for a program or a person, and the exit status that goes with it."""
+
+import sys
+from typing import Any
+
+import msgspec
+
+from agentic_desktop.clients.connection import result_of
+from agentic_desktop.model.envelope import Reply
+from agentic_desktop.model.errors import Code, Fault
+from agentic_desktop.model.text import one_line, printable
+from agentic_desktop.operations.declaration import Acted, Operation
+
+_EXIT_STATUS: dict[str, int] = {
+    Code.INVALID: 2,
+    Code.APPROVAL_REQUIRED: 3,
+    Code.DISABLED: 4,
+    Code.PAUSED: 4,
+    Code.DENIED: 4,
+    Code.BUSY: 5,
+}
+
+
+def report(reply: Reply, operation: Operation[Any, Any] | None, as_json: bool) -> int:
+    if as_json:
+        sys.stdout.buffer.write(msgspec.json.encode(reply) + b"\n")
+    elif reply.error:
+        print(_describe_fault(reply.error), file=sys.stderr)
+    elif operation:
+        print(printable(_describe(result_of(operation, reply), reply.data)))
+    sys.stdout.flush()
+    return _EXIT_STATUS.get(reply.error.code, 1) if reply.error else 0
+
+
+def _describe(result: object, data: dict[str, Any]) -> str:
+    text = str(result)
+    if isinstance(result, Acted):
+        text += " ".join(filter(None, [f" {result.verification.capitalize()}.", result.note]))
+    if "output" in data:
+        text += f"\nSaved to {data['output']}"
+    elif "image" in data:
+        text += "\nNot saved: add --output FILE."
+    return text
+
+
+def _describe_fault(fault: Fault) -> str:
+    lines = [f"{fault.code}: {fault.message}", f"hint: {fault.hint}"]
+    if fault.delivery != "none":
+        count = (
+            f" ({fault.details['delivered']} of {fault.details['total']})" if "total" in fault.details else ""
+        )
+        lines.append(f"delivery: {fault.delivery}{count}")
+    return "\n".join(map(one_line, lines))

@@ -1,0 +1,190 @@
+"""Finding the broker, and calling it as an agent."""
+
+import socket
+from collections.abc import Mapping
+from contextlib import suppress
+from typing import Any
+
+import msgspec
+
+from agentic_desktop.model.envelope import MAX_REQUEST_BYTES, Reply, Request
+from agentic_desktop.model.errors import Code, Delivery, DesktopError
+from agentic_desktop.model.locations import (
+    AGENT_VARIABLE,
+    NO_SESSION,
+    TOKEN_VARIABLE,
+    Locations,
+    agent_name,
+    require_own,
+)
+from agentic_desktop.model.product import COMMAND
+from agentic_desktop.operations.declaration import Effect, Operation
+
+DEFAULT_AGENT = "cli"
+# How long after a call's own deadline the broker counts as hung.
+GRACE_SECONDS = 5.0
+
+
+class Cancellation:
+    """Lets another thread cancel a call. The broker stops it as soon as the connection closes."""
+
+    def __init__(self) -> None:
+        self._line: socket.socket | None = None
+        self._requested = False
+
+    def cancel(self) -> None:
+        self._requested = True
+        if self._line:
+            with suppress(OSError):
+                self._line.shutdown(socket.SHUT_RDWR)
+
+    def watch(self, line: socket.socket | None) -> None:
+        self._line = line
+        if self._requested:
+            self.cancel()
+
+
+class Connection:
+    """Safe to share between threads: each call in flight has a socket to itself, and idle ones are kept.
+
+    The broker releases what the agent holds when they close, unless the connection is `one_shot`.
+    """
+
+    def __init__(self, environ: Mapping[str, str], agent: str | None = None, one_shot: bool = False):
+        self._locations = Locations.of(environ)
+        self._agent = agent_name(agent or environ.get(AGENT_VARIABLE) or DEFAULT_AGENT)
+        # A token in the environment is the default agent's, so naming another one sets it aside.
+        self._token = None if agent else environ.get(TOKEN_VARIABLE)
+        self._one_shot = one_shot
+        self._idle: list[socket.socket] = []
+
+    def call(
+        self,
+        operation: Operation[Any, Any],
+        arguments: Mapping[str, Any],
+        cancellation: Cancellation | None = None,
+    ) -> Reply:
+        """The broker's reply, or one like it if the call never got that far."""
+        try:
+            return self._call(operation, arguments, cancellation or Cancellation())
+        except DesktopError as error:
+            return Reply(ok=False, error=error.fault())
+
+    def close(self) -> None:
+        while self._idle:
+            self._idle.pop().close()
+
+    def _call(
+        self, operation: Operation[Any, Any], arguments: Mapping[str, Any], cancellation: Cancellation
+    ) -> Reply:
+        parsed = operation.parse(arguments)
+        token = self._read_token() if operation.effect.gated else None
+        request = _encode(operation, parsed, token, self._one_shot)
+        line = self._take_line()
+        cancellation.watch(line)
+        try:
+            reply = _exchange(line, request, parsed.timeout + GRACE_SECONDS, operation.effect)
+        except BaseException:
+            line.close()
+            raise
+        finally:
+            cancellation.watch(None)
+        self._idle.append(line)
+        return reply
+
+    def _read_token(self) -> str | None:
+        """Read at each call, so that an agent added later works without a restart."""
+        if self._token:
+            return self._token.strip()
+        path = self._locations.token(self._agent)
+        try:
+            return path.read_text(encoding="utf-8-sig").strip()
+        except FileNotFoundError:
+            return None
+        except (OSError, UnicodeDecodeError) as error:
+            hint = f"Get a new one with `{COMMAND} agents add {self._agent}`."
+            raise DesktopError(Code.DENIED, f"The token in {path} cannot be read: {error}.", hint) from None
+
+    def _take_line(self) -> socket.socket:
+        with suppress(IndexError):
+            while line := self._idle.pop():
+                line.setblocking(False)
+                try:
+                    line.recv(1)
+                except BlockingIOError:  # Only a connection that the broker has closed has anything to read.
+                    return line
+                except OSError:
+                    pass
+                line.close()
+        return self._connect()
+
+    def _connect(self) -> socket.socket:
+        """A client outside any session, as MCP servers often are, gets this user's only broker."""
+        locations = self._locations
+        with suppress(FileNotFoundError, NotADirectoryError):
+            require_own(locations.runtime)
+        if locations.session != NO_SESSION and (line := _dial(str(locations.socket))):
+            return line
+        found = {path.stem: line for path in locations.runtime.glob("*.sock") if (line := _dial(str(path)))}
+        desktops = [session for session in found if session != NO_SESSION] or list(found)
+        chosen = found.pop(desktops[0]) if locations.session == NO_SESSION and len(desktops) == 1 else None
+        for other in found.values():
+            other.close()
+        if chosen:
+            return chosen
+        hint = f"Start it with `{COMMAND} start`."
+        if found:
+            hint = f"Brokers run in {', '.join(sorted(found))}: set DISPLAY or WAYLAND_DISPLAY to choose. Or: {hint}"
+        raise DesktopError(Code.UNAVAILABLE, "The layer is not running in this desktop session.", hint)
+
+
+def result_of(operation: Operation[Any, Any], reply: Reply) -> Any:
+    """A reply's data as the operation's result type, or its error as an exception."""
+    if reply.error:
+        raise DesktopError.from_fault(reply.error)
+    return msgspec.convert(reply.data, operation.result)
+
+
+def _dial(path: str) -> socket.socket | None:
+    line = socket.socket(socket.AF_UNIX)
+    line.settimeout(GRACE_SECONDS)
+    try:
+        line.connect(path)
+    except OSError:
+        line.close()
+        return None
+    return line
+
+
+def _encode(operation: Operation[Any, Any], parsed: Any, token: str | None, one_shot: bool) -> bytes:
+    try:
+        request = msgspec.json.encode(
+            Request(operation=operation.name, arguments=parsed, token=token, one_shot=one_shot)
+        )
+    except UnicodeEncodeError:
+        raise DesktopError(Code.INVALID, "An argument is not valid Unicode.", "Pass text as UTF-8.") from None
+    if len(request) >= MAX_REQUEST_BYTES:
+        raise DesktopError(
+            Code.INVALID, f"The request is larger than {MAX_REQUEST_BYTES} bytes.", "Send less."
+        )
+    return request + b"\n"
+
+
+def _exchange(line: socket.socket, request: bytes, timeout: float, effect: Effect) -> Reply:
+    line.settimeout(timeout)
+    code, problem = Code.UNAVAILABLE, "The broker closed the connection without a whole reply."
+    try:
+        line.sendall(request)
+        with line.makefile("rb") as stream:
+            if (answer := stream.readline()).endswith(b"\n"):
+                return msgspec.json.decode(answer, type=Reply)
+    except TimeoutError:
+        code, problem = Code.TIMEOUT, "The broker does not answer."
+    except ConnectionError:
+        pass
+    delivery: Delivery = "none"
+    if effect is Effect.CHANGE:
+        code, delivery = Code.OUTCOME_UNKNOWN, "unknown"
+    raise DesktopError(
+        code, problem, f"Check `{COMMAND} status`, and look before repeating an action.", delivery
+    )

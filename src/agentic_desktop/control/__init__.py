@@ -1,0 +1,1 @@
+"""The human's side: the tray item, the prompts and the emergency shortcut."""

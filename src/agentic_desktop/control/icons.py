@@ -1,0 +1,69 @@
+"""A shape for each state, so that colour is never the only sign."""
+
+from PySide6.QtCore import QPointF, QRectF, Qt
+from PySide6.QtGui import QColor, QIcon, QPainter, QPen, QPixmap, QPolygonF
+
+from agentic_desktop.model.status import State
+
+_SIZE = 64
+_DISC = QRectF(5, 5, 54, 54)
+_COLOURS = {
+    State.DISABLED: "#4d5358",
+    State.ENABLING: "#1c5fb0",
+    State.ENABLED: "#13793a",
+    State.STOPPING: "#9a5200",
+    State.BLOCKED: "#b3261e",
+}
+
+
+def state_icon(state: State) -> QIcon:
+    """A dark shape with a white outline and mark, which shows on light and dark panels alike."""
+    pixmap = QPixmap(_SIZE, _SIZE)
+    pixmap.fill(Qt.GlobalColor.transparent)
+    with QPainter(pixmap) as painter:
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        painter.setPen(_white(4))
+        painter.setBrush(QColor(_COLOURS[state]))
+        _draw_shape(painter, state)
+        painter.setPen(_white(7))
+        painter.setBrush(Qt.GlobalColor.white)
+        _draw_mark(painter, state)
+    return QIcon(pixmap)
+
+
+def _draw_shape(painter: QPainter, state: State) -> None:
+    if state is State.BLOCKED:
+        painter.drawPolygon(_polygon(32, 4, 61, 58, 3, 58))
+    elif state is State.ENABLED:
+        painter.drawRoundedRect(_DISC, 10, 10)
+    elif state is State.STOPPING:
+        painter.drawPolygon(_polygon(21, 5, 43, 5, 59, 21, 59, 43, 43, 59, 21, 59, 5, 43, 5, 21))
+    else:
+        painter.drawEllipse(_DISC)
+
+
+def _draw_mark(painter: QPainter, state: State) -> None:
+    match state:
+        case State.DISABLED:
+            painter.drawLine(20, 32, 44, 32)
+        case State.ENABLING:
+            for x in (19, 32, 45):
+                painter.drawPoint(x, 32)
+        case State.ENABLED:
+            painter.setPen(_white(1))
+            painter.drawPolygon(_polygon(21, 13, 21, 46, 29, 39, 35, 52, 41, 49, 35, 37, 46, 36))
+        case State.STOPPING:
+            painter.drawRect(25, 25, 14, 14)
+        case State.BLOCKED:
+            painter.drawLine(32, 25, 32, 38)
+            painter.drawPoint(32, 49)
+
+
+def _white(width: int) -> QPen:
+    return QPen(
+        Qt.GlobalColor.white, width, Qt.PenStyle.SolidLine, Qt.PenCapStyle.RoundCap, Qt.PenJoinStyle.RoundJoin
+    )
+
+
+def _polygon(*coordinates: int) -> QPolygonF:
+    return QPolygonF([QPointF(x, y) for x, y in zip(coordinates[::2], coordinates[1::2], strict=True)])

@@ -1,0 +1,1 @@
+"""A whole job, start to stop, on a virtual desktop of its own."""

@@ -1,0 +1,1 @@
+"""Values that cross a boundary between processes. Nothing here imports the rest of the product."""

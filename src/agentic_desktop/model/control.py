@@ -1,0 +1,74 @@
+"""What the broker and the control say to each other, one JSON object a line.
+
+The control inherits this channel as its standard input. It has no address, and `Answer` exists nowhere
+else, so nothing but the control can enable the layer or widen a grant.
+"""
+
+from typing import Literal
+
+from msgspec import Struct
+
+from agentic_desktop.model.status import Status
+
+StopReason = Literal["disable", "stop_all", "emergency", "quit"]
+
+
+class Show(Struct, tag=True):
+    status: Status
+
+
+class Prompt(Struct, tag=True, kw_only=True):
+    """A question for the human, answered with Allow or Deny."""
+
+    id: int = 0
+    question: str
+    explanation: str
+    points: tuple[str, ...] = ()
+    warning: str | None = None
+    footnote: str = ""
+
+
+class Withdraw(Struct, tag=True):
+    prompt: int
+
+
+class Ping(Struct, tag=True):
+    pass
+
+
+class Farewell(Struct, tag=True):
+    """The broker is leaving on purpose. A channel that ends without this means that it crashed."""
+
+
+class Present(Struct, tag=True):
+    """The control is on the screen. Sent again whenever its face changes."""
+
+    face: Literal["tray", "window"]
+    emergency_shortcut: str | None
+
+
+class Absent(Struct, tag=True):
+    """The control cannot show itself, and is about to exit."""
+
+    reason: str
+
+
+class AskToEnable(Struct, tag=True):
+    pass
+
+
+class Answer(Struct, tag=True):
+    prompt: int
+    allowed: bool
+
+
+class Stop(Struct, tag=True):
+    reason: StopReason
+
+
+class Pong(Struct, tag=True):
+    pass
+
+
+ToControl = Show | Prompt | Withdraw | Ping | Pong | Farewell
+FromControl = Present | Absent | AskToEnable | Answer | Stop | Ping | Pong

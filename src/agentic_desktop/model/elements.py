@@ -1,0 +1,61 @@
+"""Accessible elements, in one vocabulary for every platform."""
+
+from typing import Literal
+
+from msgspec import Struct
+
+from agentic_desktop.model.geometry import Rect
+
+Role = Literal[
+    "alert", "button", "canvas", "cell", "checkbox", "columnheader", "combobox", "dialog", "document",
+    "form", "group", "heading", "image", "label", "link", "list", "listitem", "menu", "menubar",
+    "menuitem", "paragraph", "progressbar", "radio", "row", "rowheader", "scrollbar", "separator",
+    "slider", "spinbutton", "statusbar", "switch", "tab", "table", "tablist", "terminal", "textbox",
+    "togglebutton", "toolbar", "tooltip", "tree", "treeitem", "window",
+]  # fmt: skip
+
+ElementState = Literal[
+    "checked", "collapsed", "disabled", "expanded", "focused", "hidden", "mixed", "multiline",
+    "password", "readonly", "selected",
+]  # fmt: skip
+
+# How much of a value a snapshot carries. `Accessibility.read` gives the rest.
+PREVIEW_CHARACTERS = 1000
+
+
+class Element(Struct, kw_only=True, omit_defaults=True):
+    # The adapter's name for it. Agents get refs instead.
+    handle: str
+    role: Role
+    name: str = ""
+    # None when it has no value, or one that is never read, such as a password.
+    value: str | None = None
+    # The whole value's length in code points, of which `value` may be a part.
+    length: int = 0
+    states: tuple[ElementState, ...] = ()
+    # Only `Accessibility.read` measures it.
+    bounds: Rect | None = None
+    children: list["Element"] = []
+    # Children that exist but were too many to read.
+    unread: int = 0
+
+
+class Snapshot(Struct):
+    root: Element
+    # Why the tree may lack things that are on the screen.
+    incomplete: str | None = None
+
+
+class TextField(Struct, kw_only=True):
+    """The text field that has the keyboard focus. Offsets count code points."""
+
+    handle: str
+    text: str
+    # The selection, which is empty at the caret when nothing is selected.
+    start: int
+    end: int
+    multiline: bool
+    insertable: bool
+
+    def after_typing(self, text: str) -> str:
+        return self.text[: self.start] + text + self.text[self.end :]

@@ -1,0 +1,39 @@
+"""What a client and the broker say to each other: one JSON object a line."""
+
+from datetime import UTC, datetime
+from typing import Any, Literal
+
+from msgspec import UNSET, Struct, UnsetType, field
+
+from agentic_desktop.model.errors import Fault
+
+SCHEMA = 1
+MAX_REQUEST_BYTES = 1 << 20
+
+Verification = Literal["verified", "unverified"]
+
+
+def timestamp(moment: datetime | None = None) -> str:
+    """UTC to the millisecond, in a form that sorts as text."""
+    return (moment or datetime.now(UTC)).isoformat(timespec="milliseconds").replace("+00:00", "Z")
+
+
+class Request(Struct, kw_only=True, forbid_unknown_fields=True):
+    schema: int = SCHEMA
+    operation: str
+    arguments: dict[str, Any] = {}
+    token: str | None = None
+    # The client exits after this call, so its holds outlive the connection and its lease does not.
+    one_shot: bool = False
+
+
+class Reply(Struct, kw_only=True):
+    schema: int = SCHEMA
+    ok: bool
+    request: str | None = None
+    task: str | None = None
+    at: str = field(default_factory=timestamp)
+    backend: str | UnsetType | None = UNSET
+    verification: Verification | UnsetType = UNSET
+    data: Any = UNSET
+    error: Fault | UnsetType = UNSET

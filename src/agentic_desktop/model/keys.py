@@ -1,0 +1,138 @@
+"""Portable names for keys and mouse buttons.
+
+A logical key is what the application should understand (`a`, `Enter`), whatever the layout.
+A physical key is a place on the keyboard, named as in the W3C's `KeyboardEvent.code` (`KeyA`).
+"""
+
+import re
+import string
+import sys
+from collections.abc import Iterable
+from typing import Literal
+
+from msgspec import Struct
+
+from agentic_desktop.model.errors import Code, DesktopError
+
+Button = Literal["left", "right", "middle", "back", "forward"]
+Axis = Literal["vertical", "horizontal"]
+
+MODIFIERS = ("Ctrl", "Shift", "Alt", "AltGr", "Super")
+_SHARED_NAMES = (
+    "Enter", "Tab", "Space", "Backspace", "Delete", "Insert", "Escape", "Home", "End", "PageUp",
+    "PageDown", "ArrowUp", "ArrowDown", "ArrowLeft", "ArrowRight", "ContextMenu", "CapsLock", "NumLock",
+    "ScrollLock", "PrintScreen", "Pause", *(f"F{number}" for number in range(1, 25)),
+)  # fmt: skip
+LOGICAL_NAMES = (*MODIFIERS, *_SHARED_NAMES)
+
+_PUNCTUATION_PLACES = {
+    "`": "Backquote", "-": "Minus", "=": "Equal", "[": "BracketLeft", "]": "BracketRight",
+    "\\": "Backslash", ";": "Semicolon", "'": "Quote", ",": "Comma", ".": "Period", "/": "Slash",
+}  # fmt: skip
+# Where a US keyboard has each character or modifier.
+US_PLACES = {
+    **{letter: f"Key{letter.upper()}" for letter in string.ascii_lowercase},
+    **{digit: f"Digit{digit}" for digit in string.digits},
+    **_PUNCTUATION_PLACES,
+    "Ctrl": "ControlLeft", "Shift": "ShiftLeft", "Alt": "AltLeft", "AltGr": "AltRight", "Super": "MetaLeft",
+}  # fmt: skip
+_RIGHT_MODIFIERS = {"ControlRight": "Ctrl", "ShiftRight": "Shift", "MetaRight": "Super"}
+_MODIFIER_AT = {US_PLACES[name]: name for name in MODIFIERS} | _RIGHT_MODIFIERS
+PHYSICAL_NAMES = (
+    *US_PLACES.values(), *_RIGHT_MODIFIERS, *_SHARED_NAMES, "IntlBackslash",
+    *(f"Numpad{key}" for key in (*string.digits, "Add", "Subtract", "Multiply", "Divide", "Decimal", "Enter")),
+)  # fmt: skip
+
+_ALIASES = {
+    "control": "Ctrl", "option": "Alt", "meta": "Super", "win": "Super", "windows": "Super", "cmd": "Super",
+    "command": "Super", "primary": "Super" if sys.platform == "darwin" else "Ctrl", "return": "Enter",
+    "esc": "Escape", "del": "Delete", "ins": "Insert", "pgup": "PageUp", "pgdn": "PageDown",
+    "up": "ArrowUp", "down": "ArrowDown", "left": "ArrowLeft", "right": "ArrowRight", "menu": "ContextMenu",
+    "print": "PrintScreen", " ": "Space", "plus": "+",
+    **{place.lower(): character for character, place in _PUNCTUATION_PLACES.items()},
+}  # fmt: skip
+_LOGICAL = {name.lower(): name for name in LOGICAL_NAMES} | _ALIASES
+_PHYSICAL = {name.lower(): name for name in PHYSICAL_NAMES}
+
+
+class Key(Struct, frozen=True):
+    name: str
+    physical: bool = False
+
+    def __str__(self) -> str:
+        return self.name
+
+    @property
+    def modifier(self) -> str | None:
+        """Which modifier this is, if it is one."""
+        if self.physical:
+            return _MODIFIER_AT.get(self.name)
+        return self.name if self.name in MODIFIERS else None
+
+
+EMERGENCY_SHORTCUT = "Alt+Super+Escape"
+
+
+def parse_key(name: str, physical: bool = False) -> Key:
+    """A key by its name, in any letter case, or by its character."""
+    folded = name.lower() if len(name) == 1 else re.sub(r"[ _-]", "", name.lower())
+    logical = _LOGICAL.get(folded, name if len(name) == 1 and name.isprintable() else None)
+    if not physical and logical:
+        return Key(logical)
+    if physical and (place := _PHYSICAL.get(folded) or _place_of(logical or "")):
+        return Key(place, physical=True)
+    raise _unknown(name, physical)
+
+
+def parse_chord(chord: str, physical: bool = False) -> list[Key]:
+    """`Ctrl+Shift+S` as its modifiers followed by its one other key. A letter's case adds no Shift."""
+    names = [name.strip() for name in re.split(r"\+(?=.)", chord.strip())]
+    if names[-2:] == ["", "+"]:
+        del names[-2]
+    keys = [parse_key(name.lower() if len(name) == 1 else name, physical) for name in names]
+    if not all(key.modifier for key in keys[:-1]) or len(set(keys)) < len(keys):
+        raise DesktopError(
+            Code.INVALID,
+            f"{chord[:60]!r} is not a shortcut.",
+            f"Name each modifier once ({', '.join(MODIFIERS)}) and then one key, as in Ctrl+Shift+S.",
+        )
+    return keys
+
+
+def parse_modifiers(names: str | Iterable[str]) -> list[Key]:
+    """`Ctrl+Shift`, `ctrl,shift` or a list of names."""
+    listed = re.findall(r"[^+,\s]+", names) if isinstance(names, str) else names
+    keys = list(dict.fromkeys(map(parse_key, listed)))
+    if others := [key.name for key in keys if not key.modifier]:
+        raise DesktopError(Code.INVALID, f"{others[0]!r} is not a modifier.", f"Use {', '.join(MODIFIERS)}.")
+    return keys
+
+
+def is_emergency_shortcut(down: Iterable[Key]) -> bool:
+    """Whether these keys, held together, include the human's emergency stop."""
+    names = {key.modifier or key.name for key in down}
+    if "AltGr" in names:  # Many layouts have a plain Alt in its place.
+        names.add("Alt")
+    return names.issuperset(EMERGENCY_SHORTCUT.split("+"))
+
+
+def _place_of(logical: str) -> str | None:
+    if logical in _SHARED_NAMES:
+        return logical
+    return US_PLACES.get(logical.lower() if len(logical) == 1 else logical)
+
+
+def _unknown(name: str, physical: bool) -> DesktopError:
+    from difflib import get_close_matches  # Slow to import, and only mistakes need it.
+
+    names = _PHYSICAL if physical else _LOGICAL
+    close = get_close_matches(name[:40].lower(), names, n=1, cutoff=0.7)
+    if "+" in name:
+        hint = "Send a combination with `keyboard shortcut`."
+    elif close:
+        hint = f"Did you mean {names[close[0]]}?"
+    elif physical:
+        hint = "Use a W3C key code such as KeyA, Digit1, ShiftLeft or Numpad5."
+    else:
+        hint = "Use one character, or a name such as Enter, Tab, Escape, ArrowUp, PageDown, F5 or Ctrl."
+    return DesktopError(Code.INVALID, f"There is no key named {name[:40]!r}.", hint)

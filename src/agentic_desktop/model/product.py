@@ -1,0 +1,25 @@
+"""The product's names, and how its processes start each other."""
+
+import sys
+
+VERSION = "0.1.0"
+TITLE = "Agentic Desktop Layer"
+DISTRIBUTION = "agentic-desktop-layer"
+COMMAND = "w3bs-desktop"
+
+BROKER_MODULE = "agentic_desktop.broker"
+CONTROL_MODULE = "agentic_desktop.control"
+WORKER_MODULE = "agentic_desktop.adapters"
+DOCTOR_MODULE = "agentic_desktop.install.doctor"
+DEMO_MODULE = "agentic_desktop.demo"
+
+
+def module_command(module: str, *arguments: str) -> list[str]:
+    """The command that runs one of our modules. `-P` keeps the working folder off the import path."""
+    return [sys.executable, "-P", "-m", module, *arguments]
+
+
+def start_logging(process: str) -> None:
+    import logging  # Slow to import, and the CLI never logs.
+
+    logging.basicConfig(level=logging.INFO, format=f"%(asctime)s {process} %(levelname)s %(message)s")

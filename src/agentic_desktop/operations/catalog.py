@@ -1,0 +1,49 @@
+"""The tree of all commands."""
+
+import inspect as introspection
+
+from agentic_desktop.model.policies import Permission
+from agentic_desktop.operations.agents import Agents
+from agentic_desktop.operations.apps import Apps
+from agentic_desktop.operations.audit import Audit
+from agentic_desktop.operations.declaration import Effect, Group, Operation, Subgroup, declared_in
+from agentic_desktop.operations.diagnosis import Doctor, ReadCapabilities
+from agentic_desktop.operations.displays import Displays
+from agentic_desktop.operations.element import Elements
+from agentic_desktop.operations.inspection import Find, Inspect
+from agentic_desktop.operations.keyboard import Keyboard
+from agentic_desktop.operations.mouse import Mouse
+from agentic_desktop.operations.screen import Screen
+from agentic_desktop.operations.switch import Disable, Enable, Quit, ReadStatus, StopAll
+from agentic_desktop.operations.tasks import Tasks
+from agentic_desktop.operations.windows import Windows
+
+
+class Commands(Group):
+    status = Operation(ReadStatus, Effect.REPORT)
+    enable = Operation(Enable, Effect.ASK)
+    disable = Operation(Disable, Effect.NARROW)
+    stop = Operation(StopAll, Effect.NARROW)
+    quit = Operation(Quit, Effect.NARROW)
+    doctor = Operation(Doctor, Effect.REPORT)
+    capabilities = Operation(ReadCapabilities, Effect.REPORT)
+    agents = Subgroup(Agents)
+    tasks = Subgroup(Tasks)
+    audit = Subgroup(Audit)
+    displays = Subgroup(Displays)
+    windows = Subgroup(Windows)
+    apps = Subgroup(Apps)
+    screen = Subgroup(Screen)
+    inspect = Operation(Inspect, Effect.READ, Permission.ACCESSIBILITY)
+    find = Operation(Find, Effect.READ, Permission.ACCESSIBILITY)
+    element = Subgroup(Elements)
+    mouse = Subgroup(Mouse)
+    keyboard = Subgroup(Keyboard)
+
+
+OPERATIONS = {operation.name: operation for operation in declared_in(Commands)}
+GROUP_HELP = {
+    word: introspection.getdoc(member.group) or ""
+    for word, member in vars(Commands).items()
+    if isinstance(member, Subgroup)
+}

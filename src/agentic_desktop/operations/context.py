@@ -1,0 +1,97 @@
+"""All that a handler can reach. The broker implements both protocols."""
+
+from dataclasses import dataclass, field
+from typing import Literal, Protocol
+
+from agentic_desktop.model.desktop import Capability, Window
+from agentic_desktop.model.keys import Button, Key
+from agentic_desktop.model.policies import Permission, Policy
+from agentic_desktop.model.status import Agent, AuditEntry, Status, Task
+from agentic_desktop.operations.support.memory import Memory
+from agentic_desktop.sdk.parts import Accessibility, Apps, Keyboard, Pointer, Screens, Windows
+
+
+@dataclass
+class Holds:
+    """What stays down after a call. Whatever else was pressed, the broker releases."""
+
+    keys: list[Key] = field(default_factory=list)
+    buttons: list[Button] = field(default_factory=list)
+
+    def __bool__(self) -> bool:
+        return bool(self.keys or self.buttons)
+
+
+class Context(Protocol):
+    """One agent's call. Each use of a part is checked against the gate, the grant and the lease."""
+
+    screens: Screens
+    windows: Windows
+    pointer: Pointer
+    keyboard: Keyboard
+    accessibility: Accessibility
+    apps: Apps
+    memory: Memory
+
+    @property
+    def holds(self) -> Holds: ...
+
+    @property
+    def control_pid(self) -> int | None: ...
+
+    def addresses(self, app: str) -> None:
+        """Name the application that the call is about, for the audit log."""
+
+    def caller_lineage(self) -> list[int]:
+        """The process that made the call, then its ancestors."""
+
+    def allows(self, permission: Permission) -> bool: ...
+
+    def require(self, permission: Permission) -> None:
+        """Refuse now, rather than halfway through."""
+
+    def progress(self, delivered: int, total: int) -> None:
+        """For an action of several dispatches, so that an error can say how much of it went."""
+
+    async def sleep(self, seconds: float) -> None: ...
+
+    async def start_task(self, title: str) -> Task: ...
+
+    async def end_task(self) -> Task: ...
+
+
+class Layer(Protocol):
+    """The human's side. It has no way to widen access but to ask."""
+
+    def status(self) -> Status: ...
+
+    async def ask_to_enable(self) -> None: ...
+
+    async def shut(self, reason: Literal["disable", "stop_all", "quit"]) -> None: ...
+
+    async def probe(self) -> tuple[str, list[Capability]]:
+        """The backend's name and what it can do."""
+
+    async def check_libraries(self) -> Capability: ...
+
+    async def agents(self) -> list[Agent]: ...
+
+    async def ask_to_add_agent(self, name: str, policy: Policy) -> Agent: ...
+
+    async def change_policy(self, name: str, policy: Policy) -> Agent: ...
+
+    async def revoke_agent(self, name: str) -> Agent: ...
+
+    async def remove_agent(self, name: str) -> Agent: ...
+
+    async def tasks(self, limit: int) -> list[Task]: ...
+
+    async def task(self, task: str) -> Task: ...
+
+    async def cancel_task(self, task: str) -> Task: ...
+
+    async def audit(self, limit: int, task: str | None = None) -> list[AuditEntry]: ...
+
+
+def is_own(context: Context, window: Window) -> bool:
+    return window.pid is not None and window.pid == context.control_pid

@@ -1,0 +1,67 @@
+"""`capabilities` and `doctor`. Both probe with a short-lived worker that reads no content."""
+
+from msgspec import Struct
+
+from agentic_desktop.model.desktop import Capability
+from agentic_desktop.model.product import COMMAND, VERSION
+from agentic_desktop.model.status import Status
+from agentic_desktop.model.text import table
+from agentic_desktop.operations.context import Layer
+from agentic_desktop.operations.declaration import Arguments
+
+
+def _rows(capabilities: list[Capability]) -> str:
+    return table(("part", "status", "reason"), ((c.name, c.status, c.reason) for c in capabilities), "")
+
+
+class Capabilities(Struct):
+    backend: str
+    capabilities: list[Capability]
+
+    def __str__(self) -> str:
+        return f"Backend: {self.backend}\n{_rows(self.capabilities)}"
+
+
+class ReadCapabilities(Arguments, kw_only=True):
+    """Say what this desktop lets the layer do, and why not the rest."""
+
+    async def run(self, layer: Layer) -> Capabilities:
+        return Capabilities(*await layer.probe())
+
+
+class Diagnosis(Struct):
+    version: str
+    backend: str
+    # Whether every check is at least `degraded`.
+    healthy: bool
+    checks: list[Capability]
+
+    def __str__(self) -> str:
+        verdict = "Ready." if self.healthy else "Not ready: see the reasons above."
+        return f"Version {self.version}, backend {self.backend}\n{_rows(self.checks)}\n{verdict}"
+
+
+class Doctor(Arguments, kw_only=True):
+    """Check the broker, the control and the desktop, and say what to do about whatever is missing."""
+
+    async def run(self, layer: Layer) -> Diagnosis:
+        backend, capabilities = await layer.probe()
+        return diagnose(backend, [*_own_checks(layer.status()), await layer.check_libraries(), *capabilities])
+
+
+def diagnose(backend: str, checks: list[Capability]) -> Diagnosis:
+    healthy = all(check.status in ("available", "degraded") for check in checks)
+    return Diagnosis(VERSION, backend, healthy, checks)
+
+
+def _own_checks(status: Status) -> list[Capability]:
+    broker = Capability("broker", "available", f"Running as process {status.pid}, {status.state}.")
+    if status.control is None:
+        return [broker, Capability("control", "unsupported", status.cause or "It is not showing.")]
+    face = "A tray item." if status.control == "tray" else "A small window, since this desktop has no tray."
+    if status.emergency_shortcut:
+        shortcut = Capability("emergency_shortcut", "available", status.emergency_shortcut)
+    else:
+        reason = f"This desktop gives none. Bind a key to `{COMMAND} stop --all`."
+        shortcut = Capability("emergency_shortcut", "unsupported", reason)
+    return [broker, Capability("control", "available", face), shortcut]

@@ -1,0 +1,193 @@
+from typing import Annotated, Literal
+
+from msgspec import Meta
+
+from agentic_desktop.model.desktop import Window
+from agentic_desktop.model.errors import Code, DesktopError
+from agentic_desktop.model.keys import EMERGENCY_SHORTCUT, Key, is_emergency_shortcut, parse_chord, parse_key
+from agentic_desktop.model.policies import Permission
+from agentic_desktop.operations.context import Context
+from agentic_desktop.operations.declaration import (
+    FROM_FILE,
+    Acted,
+    Action,
+    Effect,
+    Group,
+    Operation,
+    Seconds,
+    verified_if,
+)
+from agentic_desktop.operations.support import targets, typing_routes
+from agentic_desktop.operations.support.text import MAX_TEXT, plain_text
+from agentic_desktop.sdk.parts import KeyEvent
+
+KeyName = Annotated[
+    str,
+    Meta(min_length=1, max_length=40, description="One character, or a name: Enter, Tab, ArrowUp, F5, Ctrl…"),
+]
+CATCH_UP_PATIENCE = 1.0
+
+
+class ToWindow(Action, kw_only=True):
+    window: targets.WindowName = "focused"
+    focus: targets.Focus = False
+
+    async def focused_window(self, context: Context) -> Window:
+        stack = await context.windows.stack()
+        window = targets.find_window(context, stack, self.window)
+        targets.require_operable(context, window, stack)
+        if window.focused:
+            return window
+        if not self.focus:
+            raise DesktopError(
+                Code.TARGET_STALE,
+                f"{targets.label(window)} does not have the focus.",
+                "Add `focus` to give it.",
+            )
+        return targets.find_window(context, await targets.give_focus(context, window), window.id)
+
+
+class Typed(Acted, kw_only=True):
+    characters: int
+    via: typing_routes.Route
+    window: str
+
+    def __str__(self) -> str:
+        return f"Typed {self.characters} characters by {self.via}."
+
+
+class Type(ToWindow, kw_only=True):
+    """Type any Unicode text, exactly, at the caret. It stops if the focus moves."""
+
+    window: targets.WindowName
+    text: Annotated[
+        str,
+        Meta(min_length=1, max_length=MAX_TEXT, description="The text to type.", extra_json_schema=FROM_FILE),
+    ]
+    via: Annotated[
+        Literal["auto", "keys"], Meta(description="auto inserts through accessibility where it can.")
+    ] = "auto"
+    timeout: Seconds = 55
+
+    async def run(self, context: Context) -> Typed:
+        text = plain_text(self.text)
+        if context.holds.keys:
+            raise DesktopError(
+                Code.INVALID,
+                f"This agent is holding {context.holds.keys[0]}, which would change the text.",
+                "Release it with `keyboard up`.",
+            )
+        window = await self.focused_window(context)
+        await typing_routes.require_responsive(context, window)
+        field = await typing_routes.readable_field(context, window)
+        via: typing_routes.Route = "keys"
+        if self.via == "auto" and field and typing_routes.can_insert(context, field, text):
+            via = "accessibility"
+            await context.accessibility.insert(field, text)
+        else:
+            await typing_routes.type_by_keys(context, window, text)
+        typed = Typed(characters=len(text), via=via, window=window.id)
+        if field is None:
+            typed.note = "The focus is not in a field that can be read back."
+        elif not await typing_routes.reads_back(context, field, field.after_typing(text)):
+            typed.note = (
+                "The field holds something else: the application changed, refused or acted on the text."
+            )
+            if via == "accessibility":
+                raise DesktopError(Code.FAILED, typed.note, "Read it with `find` before typing more.")
+        typed.verification = verified_if(typed.note is None)
+        return typed
+
+
+class KeysSent(Acted, kw_only=True):
+    held: list[str]
+
+    def __str__(self) -> str:
+        return "Done." + (f" Holding {'+'.join(self.held)}." if self.held else "")
+
+
+class WithKeys(ToWindow, kw_only=True):
+    physical: Annotated[
+        bool, Meta(description="Name places on the keyboard (KeyA, Digit1), whatever the layout puts there.")
+    ] = False
+
+    async def press(self, context: Context, keys: list[Key], times: int = 1, hold: bool = False) -> KeysSent:
+        held = context.holds.keys
+        if is_emergency_shortcut([*held, *keys]):
+            raise DesktopError(
+                Code.DENIED, f"{EMERGENCY_SHORTCUT} is the human's emergency stop.", "Use another shortcut."
+            )
+        if keys[-1] in held:
+            raise DesktopError(
+                Code.INVALID, f"This agent is holding {keys[-1]}.", "Release it with `keyboard up`."
+            )
+        keys = [key for key in keys[:-1] if key.modifier not in {down.modifier for down in held}] + keys[-1:]
+        window = await self.focused_window(context)
+        events = [KeyEvent(key, True) for key in keys]
+        if not hold:
+            events += [KeyEvent(key, False) for key in reversed(keys)]
+        responding = True
+        for done in range(times):
+            await context.keyboard.keys(events, window.id)
+            context.progress(done + 1, times)
+            responding = await context.windows.catch_up(window.id, CATCH_UP_PATIENCE)
+        if hold:
+            held.extend(keys)
+        note = None if responding else "The window is not responding, and has not taken these keys yet."
+        return KeysSent(held=[key.name for key in held], note=note)
+
+
+class Press(WithKeys, kw_only=True):
+    """Press and release one key."""
+
+    key: KeyName
+    count: Annotated[int, Meta(ge=1, le=100, description="How many times.")] = 1
+
+    async def run(self, context: Context) -> KeysSent:
+        return await self.press(context, [parse_key(self.key, self.physical)], self.count)
+
+
+class Shortcut(WithKeys, kw_only=True):
+    """Press a combination, such as Ctrl+S. Primary is Command on macOS and Ctrl elsewhere."""
+
+    keys: Annotated[
+        str, Meta(min_length=1, max_length=100, description="Modifiers and one key, joined by +.")
+    ]
+
+    async def run(self, context: Context) -> KeysSent:
+        return await self.press(context, parse_chord(self.keys, self.physical))
+
+
+class Down(WithKeys, kw_only=True):
+    """Press a key and keep it down until `up`. It is released by itself after 15 idle seconds."""
+
+    key: KeyName
+
+    async def run(self, context: Context) -> KeysSent:
+        return await self.press(context, [parse_key(self.key, self.physical)], hold=True)
+
+
+class Up(WithKeys, kw_only=True):
+    """Release a key that this agent holds, wherever the focus is."""
+
+    key: KeyName
+
+    async def run(self, context: Context) -> KeysSent:
+        key, held = parse_key(self.key, self.physical), context.holds.keys
+        if key not in held:
+            raise DesktopError(
+                Code.INVALID, f"This agent is not holding {key}.", "Its hold may have expired."
+            )
+        await context.keyboard.keys([KeyEvent(key, False)], None)
+        held.remove(key)
+        return KeysSent(held=[down.name for down in held])
+
+
+class Keyboard(Group):
+    """Real keyboard input. The window must have the focus, or `focus` gives it first."""
+
+    type = Operation(Type, Effect.CHANGE, Permission.KEYBOARD)
+    press = Operation(Press, Effect.CHANGE, Permission.KEYBOARD)
+    shortcut = Operation(Shortcut, Effect.CHANGE, Permission.KEYBOARD)
+    down = Operation(Down, Effect.CHANGE, Permission.KEYBOARD)
+    up = Operation(Up, Effect.CHANGE, Permission.KEYBOARD)

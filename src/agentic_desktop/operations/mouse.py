@@ -1,0 +1,280 @@
+import re
+from collections.abc import AsyncIterator, Sequence
+from contextlib import asynccontextmanager
+from typing import Annotated
+
+from msgspec import Meta, Struct, field
+
+from agentic_desktop.model.errors import Code, DesktopError
+from agentic_desktop.model.geometry import Point
+from agentic_desktop.model.keys import Axis, Button, Key, parse_modifiers
+from agentic_desktop.model.policies import Permission
+from agentic_desktop.model.text import quoted
+from agentic_desktop.operations.context import Context
+from agentic_desktop.operations.declaration import Acted, Arguments, Effect, Group, Operation, verified_if
+from agentic_desktop.operations.support.aiming import Aimer, AtPoint, InSpace
+from agentic_desktop.sdk.parts import Aim, ButtonEvent, KeyEvent
+
+WhichButton = Annotated[Button, Meta(description="The mouse button.")]
+Modifiers = Annotated[str | Sequence[str], Meta(description="Keys to hold meanwhile, such as Ctrl+Shift.")]
+Duration = Annotated[float, Meta(ge=0, le=20, description="How many seconds it lasts.")]
+End = str | Sequence[float]
+
+DRAG_STEP_SECONDS = 0.016
+# Toolkits start a drag on one motion event and find its target on later ones.
+FEWEST_DRAG_STEPS = 6
+NOTCHES_AT_ONCE = 5
+CATCH_UP_PATIENCE = 1.0
+
+
+class PointerAt(Acted, kw_only=True):
+    """Where the pointer was sent, in desktop coordinates, and the window there."""
+
+    x: int
+    y: int
+    window: str | None
+
+    def __str__(self) -> str:
+        return f"Done at {self.x},{self.y}" + (f" in window {self.window}." if self.window else ".")
+
+
+class Move(AtPoint, kw_only=True):
+    """Move the pointer."""
+
+    async def run(self, context: Context) -> PointerAt:
+        if not self.names_a_point:
+            raise DesktopError(
+                Code.INVALID, "No point is given.", "Give `ref`, `x` and `y`, or `dx` and `dy`."
+            )
+        aim = await _aim(context, self)
+        await context.pointer.move(aim)
+        arrived = await context.pointer.position() == aim.point
+        return PointerAt(x=aim.point.x, y=aim.point.y, window=aim.window, verification=verified_if(arrived))
+
+
+class Hover(AtPoint, kw_only=True):
+    """Move the pointer and rest there, so that a tooltip or a menu opens."""
+
+    duration: Duration = 0.8
+
+    async def run(self, context: Context) -> PointerAt:
+        aim = await _aim(context, self)
+        await context.pointer.move(aim)
+        await context.sleep(self.duration)
+        return await _taken(context, aim)
+
+
+class Click(AtPoint, kw_only=True):
+    """Click. With no point, it clicks where this agent last pointed."""
+
+    button: WhichButton = "left"
+    count: Annotated[int, Meta(ge=1, le=3, description="2 is a double click.")] = 1
+    modifiers: Modifiers = ()
+
+    async def run(self, context: Context) -> PointerAt:
+        modifiers = _modifiers(context, self.modifiers)
+        _require_up(context, self.button)
+        aim = await _aim(context, self)
+        context.progress(0, self.count)
+        async with _holding(context, modifiers):
+            clicks = [ButtonEvent(self.button, True), ButtonEvent(self.button, False)] * self.count
+            await context.pointer.buttons(clicks, aim)
+            context.progress(self.count, self.count)
+        return await _taken(context, aim)
+
+
+class Scroll(AtPoint, kw_only=True):
+    """Turn the wheel. With no point, it turns where this agent last pointed."""
+
+    steps: Annotated[int, Meta(ge=-200, le=200, description="Notches. Positive is down or right.")]
+    axis: Annotated[Axis, Meta(description="The direction of scrolling.")] = "vertical"
+    modifiers: Modifiers = ()
+
+    async def run(self, context: Context) -> PointerAt:
+        modifiers = _modifiers(context, self.modifiers)
+        aim = await _aim(context, self)
+        total, sign = abs(self.steps), -1 if self.steps < 0 else 1
+        context.progress(0, total)
+        async with _holding(context, modifiers):
+            for done in range(0, total, NOTCHES_AT_ONCE):
+                notches = min(NOTCHES_AT_ONCE, total - done)
+                await context.pointer.scroll(self.axis, sign * notches, aim)
+                context.progress(done + notches, total)
+        return await _taken(context, aim)
+
+
+class Drag(InSpace, kw_only=True):
+    """Press at one point, move to another and release."""
+
+    from_: Annotated[End, Meta(description="Where to press: `X,Y` or a ref.")] = field(name="from")
+    to: Annotated[End, Meta(description="Where to release: `X,Y` or a ref.")]
+    button: WhichButton = "left"
+    modifiers: Modifiers = ()
+    duration: Duration = 0.3
+
+    async def run(self, context: Context) -> PointerAt:
+        modifiers = _modifiers(context, self.modifiers)
+        _require_up(context, self.button)
+        origin, destination = _parse_end(self.from_), _parse_end(self.to)
+        aimer = await Aimer.now(context)
+        start = await self._aim_at(aimer, origin, self.focus)
+        end = await self._aim_at(aimer, destination, focus=False)
+        steps = max(FEWEST_DRAG_STEPS, round(self.duration / DRAG_STEP_SECONDS))
+        context.progress(0, 1)
+        async with _holding(context, modifiers):
+            await context.pointer.buttons([ButtonEvent(self.button, True)], start)
+            for step in range(1, steps + 1):
+                await context.sleep(self.duration / steps)
+                await context.pointer.glide(_between(start.point, end.point, step / steps))
+            await self._check_arrival(context, start, end)
+            await context.pointer.buttons([ButtonEvent(self.button, False)], None)
+            context.progress(1, 1)
+        aimer.remember(end)
+        return await _taken(context, end)
+
+    async def _aim_at(self, aimer: Aimer, end: str | tuple[float, float], focus: bool) -> Aim:
+        return await (aimer.at_ref(end, focus) if isinstance(end, str) else aimer.in_space(self, *end, focus))
+
+    @staticmethod
+    async def _check_arrival(context: Context, start: Aim, end: Aim) -> None:
+        for window in dict.fromkeys(filter(None, (start.window, end.window))):
+            await context.windows.catch_up(window, CATCH_UP_PATIENCE)
+        under = await context.windows.at(end.point)
+        # The press raises its own window, a dragged window comes along, and a popup may be the drag's icon.
+        if (
+            under
+            and under.id not in (start.window, end.window)
+            and (under.kind != "popup" or under.protected)
+        ):
+            await context.pointer.glide(start.point)
+            raise DesktopError(
+                Code.TARGET_STALE,
+                "Another window came over the end of the drag, so it was taken back to its start.",
+                "Look again, then aim afresh.",
+            )
+
+
+class Down(AtPoint, kw_only=True):
+    """Press a button and keep it down until `up`. It is released by itself after 15 idle seconds."""
+
+    button: WhichButton = "left"
+
+    async def run(self, context: Context) -> PointerAt:
+        _require_up(context, self.button)
+        aim = await _aim(context, self)
+        await context.pointer.buttons([ButtonEvent(self.button, True)], aim)
+        context.holds.buttons.append(self.button)
+        return await _taken(context, aim)
+
+
+class Up(AtPoint, kw_only=True):
+    """Release a button that this agent holds. With no point, the pointer stays where it is."""
+
+    button: WhichButton = "left"
+
+    async def run(self, context: Context) -> PointerAt:
+        if self.button not in context.holds.buttons:
+            raise DesktopError(
+                Code.INVALID,
+                f"This agent is not holding the {self.button} button.",
+                "Its hold may have expired.",
+            )
+        aim = await _aim(context, self) if self.names_a_point else None
+        await context.pointer.buttons([ButtonEvent(self.button, False)], aim)
+        context.holds.buttons.remove(self.button)
+        if aim is None:
+            point = await context.pointer.position()
+            under = await context.windows.at(point)
+            aim = Aim(point, under.id if under else None, None)
+        return await _taken(context, aim)
+
+
+class Position(Struct):
+    x: int
+    y: int
+    display: str | None
+
+    def __str__(self) -> str:
+        return f"{self.x},{self.y} on {self.display}"
+
+
+class ReadPosition(Arguments, kw_only=True):
+    """Say where the pointer is, in desktop coordinates."""
+
+    async def run(self, context: Context) -> Position:
+        point = await context.pointer.position()
+        on = next(
+            (display.id for display in await context.screens.displays() if point in display.bounds), None
+        )
+        return Position(point.x, point.y, on)
+
+
+async def _aim(context: Context, where: AtPoint) -> Aim:
+    aimer = await Aimer.now(context)
+    aim = await aimer.aim(where)
+    aimer.remember(aim)
+    return aim
+
+
+async def _taken(context: Context, aim: Aim) -> PointerAt:
+    """Let the window take the input, so that whatever the agent reads next is from after it."""
+    responding = aim.window is None or await context.windows.catch_up(aim.window, CATCH_UP_PATIENCE)
+    note = None if responding else "The window is not responding, and has not taken this input yet."
+    return PointerAt(x=aim.point.x, y=aim.point.y, window=aim.window, note=note)
+
+
+def _modifiers(context: Context, names: str | Sequence[str]) -> list[Key]:
+    if keys := parse_modifiers(names):
+        context.require(Permission.KEYBOARD)
+    held = {key.modifier for key in context.holds.keys}
+    return [key for key in keys if key.modifier not in held]
+
+
+@asynccontextmanager
+async def _holding(context: Context, modifiers: list[Key]) -> AsyncIterator[None]:
+    """After an error the broker releases them, as it does everything that a call leaves down."""
+    if modifiers:
+        await context.keyboard.keys([KeyEvent(key, True) for key in modifiers], None)
+    yield
+    if modifiers:
+        await context.keyboard.keys([KeyEvent(key, False) for key in reversed(modifiers)], None)
+
+
+def _require_up(context: Context, button: Button) -> None:
+    if button in context.holds.buttons:
+        raise DesktopError(
+            Code.INVALID, f"This agent is holding the {button} button.", "Release it with `mouse up`."
+        )
+
+
+def _parse_end(end: End) -> str | tuple[float, float]:
+    text = end if isinstance(end, str) else ",".join(f"{number:f}" for number in end)
+    if re.fullmatch(r"[eE]\d+", text):
+        return text
+    number = r"\s*(-?\d{1,7}(?:\.\d+)?)\s*"
+    if pair := re.fullmatch(rf"[(\[]?{number},{number}[)\]]?", text):
+        return float(pair[1]), float(pair[2])
+    raise DesktopError(
+        Code.INVALID, f"{quoted(text)} is not an end of a drag.", "Write `X,Y`, such as 120,40, or a ref."
+    )
+
+
+def _between(start: Point, end: Point, share: float) -> Point:
+    return Point(round(start.x + (end.x - start.x) * share), round(start.y + (end.y - start.y) * share))
+
+
+class Mouse(Group):
+    """Real pointer input.
+
+    A point is a `ref`; or `x` and `y` with one of `capture`, `window`, `display` or `desktop`; or `dx` and
+    `dy`. A point that is now covered, or from before a change of layout, is refused.
+    """
+
+    move = Operation(Move, Effect.CHANGE, Permission.MOUSE)
+    click = Operation(Click, Effect.CHANGE, Permission.MOUSE)
+    drag = Operation(Drag, Effect.CHANGE, Permission.MOUSE)
+    scroll = Operation(Scroll, Effect.CHANGE, Permission.MOUSE)
+    hover = Operation(Hover, Effect.CHANGE, Permission.MOUSE)
+    down = Operation(Down, Effect.CHANGE, Permission.MOUSE)
+    up = Operation(Up, Effect.CHANGE, Permission.MOUSE)
+    position = Operation(ReadPosition, Effect.READ, Permission.MOUSE, Permission.SCREEN)

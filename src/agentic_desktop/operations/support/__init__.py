@@ -1,0 +1,1 @@
+"""What several groups of commands share: finding targets, and what an agent has seen."""

@@ -1,0 +1,213 @@
+"""From a point in a named space to a desktop point with a known window under it."""
+
+import math
+from typing import Annotated
+
+from msgspec import Meta
+
+from agentic_desktop.model.desktop import Display, Window
+from agentic_desktop.model.errors import Code, DesktopError
+from agentic_desktop.model.geometry import Point, Rect
+from agentic_desktop.model.policies import Permission
+from agentic_desktop.operations.context import Context
+from agentic_desktop.operations.declaration import Action
+from agentic_desktop.operations.support import targets
+from agentic_desktop.operations.support.memory import Capture, Pointed
+from agentic_desktop.sdk.parts import Aim
+
+FARTHEST = 1_000_000
+_SPACES = "`capture`, `window`, `display` or `desktop`"
+
+
+def _coordinate(description: str) -> Meta:
+    return Meta(ge=-FARTHEST, le=FARTHEST, description=description)
+
+
+class InSpace(Action, kw_only=True):
+    """Arguments that say what coordinates are counted from."""
+
+    capture: (
+        Annotated[str, Meta(max_length=20, description="Coordinates are pixels of this capture.")] | None
+    ) = None
+    window: targets.WindowName | None = None
+    display: targets.DisplayName | None = None
+    desktop: Annotated[bool, Meta(description="Coordinates are the whole desktop's.")] = False
+    focus: targets.Focus = False
+
+    @property
+    def spaces(self) -> int:
+        return sum(space is not None for space in (self.capture, self.window, self.display)) + self.desktop
+
+
+class AtPoint(InSpace, kw_only=True):
+    ref: targets.Ref | None = None
+    x: Annotated[float, _coordinate(f"From the left of the {_SPACES}.")] | None = None
+    y: Annotated[float, _coordinate(f"From the top of the {_SPACES}.")] | None = None
+    dx: Annotated[int, _coordinate("To the right of where the pointer is.")] | None = None
+    dy: Annotated[int, _coordinate("Below where the pointer is.")] | None = None
+
+    @property
+    def names_a_point(self) -> bool:
+        return any(value is not None for value in (self.ref, self.x, self.y, self.dx, self.dy))
+
+
+def _invalid(message: str) -> DesktopError:
+    return DesktopError(
+        Code.INVALID, message, f"Give `ref`; or `x` and `y` with one of {_SPACES}; or `dx` and `dy`."
+    )
+
+
+def _stale(message: str, hint: str = "Look again, then aim afresh.") -> DesktopError:
+    return DesktopError(Code.TARGET_STALE, message, hint)
+
+
+class Aimer:
+    """Aims against one reading of the displays and windows. The adapter checks again as it acts."""
+
+    def __init__(self, context: Context, displays: list[Display], stack: list[Window]):
+        self._context = context
+        self._displays = displays
+        self._stack = stack
+
+    @classmethod
+    async def now(cls, context: Context) -> "Aimer":
+        return cls(context, await context.screens.displays(), await context.windows.stack())
+
+    async def aim(self, where: AtPoint) -> Aim:
+        absolute = where.x is not None or where.y is not None
+        relative = where.dx is not None or where.dy is not None
+        if (where.ref is not None) + absolute + relative > 1:
+            raise _invalid("The point is given in more than one way.")
+        if where.ref is not None:
+            return await self.at_ref(where.ref, where.focus)
+        if absolute:
+            if where.x is None or where.y is None:
+                raise _invalid("A point needs both `x` and `y`.")
+            return await self.in_space(where, where.x, where.y, where.focus)
+        if where.spaces or where.focus:
+            raise _invalid(f"`focus` and {_SPACES} go with `x` and `y`.")
+        if relative:
+            here = await self._context.pointer.position()
+            return (await self._at(Point(here.x + (where.dx or 0), here.y + (where.dy or 0))))[0]
+        return await self._as_before()
+
+    def remember(self, aim: Aim) -> None:
+        self._context.memory.pointed = Pointed(aim, self._displays)
+
+    async def at_ref(self, ref: str, focus: bool) -> Aim:
+        context = self._context
+        window = targets.window_of(context, self._stack, ref)
+        if focus:
+            window = await self._bring_forward(window)
+        element = await targets.element_to_act_on(context, ref, window)
+        in_popup = context.memory.seen(ref).in_popup
+        box = element.bounds if in_popup or not element.bounds else element.bounds.overlap(window.frame)
+        on_screen = (box.overlap(display.bounds) for display in self._displays if box)
+        showing = max(filter(None, on_screen), key=lambda part: part.width * part.height, default=None)
+        if showing is None:
+            raise _stale(f"{ref} has no place on the screen.", "Scroll it into view, or use `element click`.")
+        aim, under = await self._at(showing.center)
+        if not (in_popup and under and under.kind == "popup" and under.pid == window.pid):
+            self._require_uncovered(window, under)
+        return aim
+
+    async def in_space(self, space: InSpace, x: float, y: float, focus: bool) -> Aim:
+        if space.spaces != 1:
+            raise _invalid(f"Coordinates need exactly one of {_SPACES}.")
+        if space.capture is not None:
+            return await self._in_capture(self._context.memory.capture(space.capture), x, y, focus)
+        if space.window is not None:
+            window = targets.find_window(self._context, self._stack, space.window)
+            _offset(window.bounds, x, y, "window")
+            if focus:
+                window = await self._bring_forward(window)
+            aim, under = await self._at(_offset(window.bounds, x, y, "window"))
+            self._require_uncovered(window, under)
+            return aim
+        if focus:
+            raise _invalid("`focus` needs a `ref`, a `window` or a `capture`.")
+        if space.display is not None:
+            bounds = targets.find_display(self._displays, space.display).bounds
+            return (await self._at(_offset(bounds, x, y, "display")))[0]
+        return (await self._at(Point(math.floor(x), math.floor(y))))[0]
+
+    async def _in_capture(self, capture: Capture, x: float, y: float, focus: bool) -> Aim:
+        self._require_layout(capture.displays)
+        point = capture_to_desktop(capture, x, y)
+        pictured = next((window for window in capture.stack if point in window.frame), None)
+        present = next((window for window in self._stack if pictured and window.id == pictured.id), None)
+        if pictured and (present is None or present.bounds != pictured.bounds):
+            raise _stale("The window at that point has moved or closed since the capture.")
+        if focus and present:
+            await self._bring_forward(present)
+        aim, under = await self._at(point)
+        # A click falls through a window's transparent parts, so any that was there, unmoved, will do.
+        unmoved = {(window.id, window.bounds) for window in capture.stack}
+        front = next((window for window in self._stack if window.visible and point in window.frame), None)
+        if pictured and (front is None or front.id != pictured.id):
+            self._require_uncovered(pictured, under)
+        if under and (under.id, under.bounds) not in unmoved:
+            raise _stale(f"{targets.label(under)} has come to that point since the capture.")
+        return aim
+
+    async def _as_before(self) -> Aim:
+        pointed = self._context.memory.pointed
+        if pointed is None:
+            raise _invalid("No point is given, and this agent has not moved the pointer yet.")
+        self._require_layout(pointed.displays)
+        aim, _ = await self._at(pointed.aim.point)
+        if aim != pointed.aim:
+            raise _stale("What is under the last point has changed since the pointer moved there.")
+        return aim
+
+    async def _at(self, point: Point) -> tuple[Aim, Window | None]:
+        if not any(point in display.bounds for display in self._displays):
+            layout = "; ".join(f"{display.id} is {display.bounds}" for display in self._displays)
+            raise DesktopError(Code.INVALID, f"The desktop point {point} is off the screen.", f"{layout}.")
+        under = await self._context.windows.at(point)
+        if under is None:
+            return Aim(point, None, None), None
+        targets.require_operable(self._context, under, self._stack)
+        self._context.addresses(under.app)
+        return Aim(point, under.id, under.bounds), under
+
+    async def _bring_forward(self, window: Window) -> Window:
+        self._context.require(Permission.WINDOWS)
+        targets.require_operable(self._context, window, self._stack)
+        self._stack = await targets.give_focus(self._context, window)
+        return targets.find_window(self._context, self._stack, window.id)
+
+    def _require_layout(self, displays: list[Display]) -> None:
+        if displays != self._displays:
+            raise _stale("The displays' layout has changed since that point was seen.")
+
+    @staticmethod
+    def _require_uncovered(window: Window, under: Window | None) -> None:
+        if under is None or under.id != window.id:
+            cause = (
+                f"is covered there by {targets.label(under)}"
+                if under and window.visible
+                else "is not showing"
+            )
+            raise _stale(f"{targets.label(window)} {cause}.", "Add `focus` to raise it, or look again.")
+
+
+def capture_to_desktop(capture: Capture, x: float, y: float) -> Point:
+    """The desktop point under the middle of a picture's pixel."""
+    pixel = _offset(Rect(0, 0, capture.width, capture.height), x, y, "capture")
+    area = capture.area
+    return Point(
+        area.x + (2 * pixel.x + 1) * area.width // (2 * capture.width),
+        area.y + (2 * pixel.y + 1) * area.height // (2 * capture.height),
+    )
+
+
+def _offset(bounds: Rect, x: float, y: float, space: str) -> Point:
+    point = Point(bounds.x + math.floor(x), bounds.y + math.floor(y))
+    if point not in bounds:
+        raise DesktopError(
+            Code.INVALID,
+            f"The point {x:g},{y:g} is outside the {space}.",
+            f"x runs from 0 to {bounds.width - 1}, and y from 0 to {bounds.height - 1}.",
+        )
+    return point

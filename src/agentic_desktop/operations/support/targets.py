@@ -1,0 +1,145 @@
+"""Finding the window, display or element that a call names, and refusing those that are never a target."""
+
+from typing import Annotated
+
+from msgspec import Meta
+
+from agentic_desktop.model.desktop import Display, Window
+from agentic_desktop.model.elements import Element
+from agentic_desktop.model.errors import Code, DesktopError
+from agentic_desktop.model.text import clipped, quoted
+from agentic_desktop.operations.context import Context, is_own
+from agentic_desktop.operations.support.waiting import settled
+
+WINDOW_HELP = "A window: its id, `focused`, `app:NAME` or `title:TEXT`."
+WindowName = Annotated[str, Meta(min_length=1, max_length=500, description=WINDOW_HELP)]
+Ref = Annotated[
+    str, Meta(pattern=r"^[eE]\d{1,12}$", description="An element's ref from `inspect` or `find`.")
+]
+DisplayName = Annotated[str, Meta(max_length=100, description="A display's id, or `primary`.")]
+Focus = Annotated[bool, Meta(description="Give the window the focus first.")]
+
+FOCUS_PATIENCE = 2.0
+
+
+def label(window: Window) -> str:
+    if not window.ordinary:
+        return f"a {window.kind} of {quoted(window.app)}"
+    return f"{quoted(window.title)} ({window.id})"
+
+
+def is_listed(context: Context, window: Window) -> bool:
+    return window.ordinary and not window.protected and not is_own(context, window)
+
+
+def find_window(context: Context, stack: list[Window], name: str) -> Window:
+    matches = _matches(stack, name)
+    listed = [window for window in matches if is_listed(context, window)]
+    if len(listed) > 1:
+        raise DesktopError(
+            Code.AMBIGUOUS,
+            f"{len(listed)} windows match {quoted(name)}: {', '.join(map(label, listed[:5]))}.",
+            "Name one by its id.",
+            windows=[{"id": window.id, "title": clipped(window.title, 80)} for window in listed[:20]],
+        )
+    if not matches:
+        raise DesktopError(
+            Code.NOT_FOUND, f"No window matches {quoted(name)}.", f"See `windows list`. {WINDOW_HELP}"
+        )
+    window = (listed or matches)[0]
+    _refuse_protected(context, window)
+    context.addresses(window.app)
+    return window
+
+
+def _matches(stack: list[Window], name: str) -> list[Window]:
+    kind, colon, wanted = (part.strip().casefold() for part in name.partition(":"))
+    ordinary = [window for window in stack if window.ordinary]
+    if kind == "focused" and not colon:
+        return [window for window in stack if window.focused]
+    if kind == "app" and wanted:
+        return [w for w in ordinary if wanted in (w.app.casefold(), w.app.casefold().rpartition(".")[2])]
+    if kind == "title" and wanted:
+        exact = [window for window in ordinary if wanted == window.title.casefold()]
+        return exact or [window for window in ordinary if wanted in window.title.casefold()]
+    return [window for window in stack if window.id.casefold() == name.strip().casefold()]
+
+
+def _refuse_protected(context: Context, window: Window) -> None:
+    if window.protected or is_own(context, window):
+        raise DesktopError(
+            Code.DENIED,
+            "The layer's own control and tray, password prompts and the lock screen are never a target.",
+            "Ask the human to do this.",
+        )
+
+
+def require_operable(context: Context, window: Window, stack: list[Window]) -> None:
+    """Refuse to act on a protected window, or on the agent's own, where it could answer its own prompts."""
+    _refuse_protected(context, window)
+    if any(w.visible and w.kind == "popup" and (w.protected or is_own(context, w)) for w in stack):
+        raise DesktopError(
+            Code.PAUSED, "The human has the tray's menu or a lock screen open.", "Try again shortly."
+        )
+    owners = {other.pid for other in stack if other.ordinary}
+    home = next((pid for pid in context.caller_lineage() if pid in owners), None)
+    if home is not None and window.pid == home:
+        raise DesktopError(
+            Code.DENIED,
+            f"This agent runs inside {quoted(window.app)}, so it may not operate that application.",
+            "Work in another application, or ask the human to do this.",
+        )
+
+
+async def give_focus(context: Context, window: Window) -> list[Window]:
+    """Raise and focus the window, and return the stack once that has happened."""
+
+    def in_front(stack: list[Window]) -> bool:
+        return any(other.id == window.id and other.focused and other.visible for other in stack)
+
+    await context.windows.focus(window.id)
+    stack = await settled(context, context.windows.stack, in_front, FOCUS_PATIENCE)
+    if not in_front(stack):
+        holder = next((other for other in stack if other.focused and is_listed(context, other)), None)
+        raise DesktopError(
+            Code.FAILED,
+            f"{label(window)} did not get the focus" + (f": {label(holder)} has it." if holder else "."),
+            "A dialog or an open menu may be in the way. See `windows list`.",
+        )
+    return stack
+
+
+def find_display(displays: list[Display], name: str) -> Display:
+    if name.casefold() == "primary" and displays:
+        return next((display for display in displays if display.primary), displays[0])
+    for display in displays:
+        if display.id.casefold() == name.casefold():
+            return display
+    known = ", ".join(display.id for display in displays)
+    raise DesktopError(
+        Code.NOT_FOUND, f"There is no display {quoted(name)}.", f"Use `primary` or one of: {known}."
+    )
+
+
+def window_of(context: Context, stack: list[Window], ref: str) -> Window:
+    wanted = context.memory.seen(ref).window
+    if not any(window.id == wanted for window in stack):
+        raise DesktopError(Code.TARGET_STALE, f"The window of {ref} has closed.", "See `windows list`.")
+    return find_window(context, stack, wanted)
+
+
+async def element_to_act_on(context: Context, ref: str, window: Window) -> Element:
+    """The element behind a ref, provided that it is still exactly what the agent saw."""
+    seen = context.memory.seen(ref)
+    element = await context.accessibility.read(seen.handle, window, 0, 0)
+    if (element.role, element.name) != (seen.role, seen.name):
+        raise changed(ref)
+    if "hidden" in element.states:
+        raise DesktopError(Code.TARGET_STALE, f"{ref} is no longer showing.", "Look again with `inspect`.")
+    return element
+
+
+def changed(ref: str) -> DesktopError:
+    return DesktopError(
+        Code.TARGET_STALE, f"{ref} has changed since it was seen.", "Look again with `inspect` or `find`."
+    )

@@ -1,0 +1,74 @@
+"""The ways in which text reaches a window, and reading it back."""
+
+from typing import Literal
+
+from agentic_desktop.model.desktop import Window
+from agentic_desktop.model.elements import TextField
+from agentic_desktop.model.errors import Code, DesktopError
+from agentic_desktop.model.policies import Permission
+from agentic_desktop.operations.context import Context
+from agentic_desktop.operations.support.targets import label
+from agentic_desktop.operations.support.waiting import settled
+
+Route = Literal["accessibility", "keys"]
+
+# Keys that were sent cannot be recalled, so this bounds what can arrive after a stop.
+CHUNK_CHARACTERS = 32
+CATCH_UP_PATIENCE = 5.0
+READ_BACK_PATIENCE = 0.5
+_NO_TREE = {Code.UNSUPPORTED, Code.NOT_FOUND, Code.TARGET_STALE, Code.AMBIGUOUS}
+
+
+async def readable_field(context: Context, window: Window) -> TextField | None:
+    """The focused field, if this agent may read it and the window exposes it."""
+    if not context.allows(Permission.ACCESSIBILITY):
+        return None
+    try:
+        return await context.accessibility.focused_field(window)
+    except DesktopError as error:
+        if error.code in _NO_TREE:
+            return None
+        raise
+
+
+def can_insert(context: Context, field: TextField, text: str) -> bool:
+    # In a one-line field, Enter and Tab are commands rather than text.
+    is_text = field.multiline or not {"\n", "\t"}.intersection(text)
+    return field.insertable and is_text and context.allows(Permission.ELEMENTS)
+
+
+async def type_by_keys(context: Context, window: Window, text: str) -> None:
+    if missing := await context.keyboard.untypable(text):
+        raise DesktopError(
+            Code.UNSUPPORTED,
+            f"No key here produces {', '.join(f'U+{ord(character):04X}' for character in missing[:5])}.",
+            "Use `via` auto or `element set` on a field that takes text, with the `elements` permission.",
+        )
+    delivered = 0
+    context.progress(0, len(text))
+    while delivered < len(text):
+        delivered += await context.keyboard.type(text[delivered : delivered + CHUNK_CHARACTERS], window.id)
+        context.progress(delivered, len(text))
+        await require_responsive(context, window)
+
+
+async def require_responsive(context: Context, window: Window) -> None:
+    if not await context.windows.catch_up(window.id, CATCH_UP_PATIENCE):
+        raise DesktopError(
+            Code.TIMEOUT, f"{label(window)} is not responding.", "Wait for it, and look before typing more."
+        )
+
+
+async def reads_back(context: Context, field: TextField, expected: str) -> bool:
+    try:
+        found = await settled(
+            context,
+            lambda: context.accessibility.field_text(field.handle),
+            expected.__eq__,
+            READ_BACK_PATIENCE,
+        )
+    except DesktopError as error:
+        if error.code in _NO_TREE:  # Enter may have closed the dialog.
+            return False
+        raise
+    return found == expected

@@ -1,0 +1,74 @@
+"""`status`, `enable`, `disable`, `stop` and `quit`."""
+
+from typing import Annotated
+
+import msgspec
+from msgspec import Meta
+
+from agentic_desktop.model.status import Status
+from agentic_desktop.model.text import quoted
+from agentic_desktop.operations.context import Layer
+from agentic_desktop.operations.declaration import Arguments, Seconds
+
+
+class LayerStatus(Status, frozen=True, kw_only=True):
+    def __str__(self) -> str:
+        lines = [self.state.capitalize() + (", paused while a prompt is open" if self.paused else "")]
+        if self.cause:
+            lines.append(self.cause)
+        if active := self.active:
+            lines.append(f"Agent {active.agent} ({active.policy}), task {active.task} {quoted(active.title)}")
+        if self.emergency_shortcut:
+            lines.append(f"Emergency stop: {self.emergency_shortcut}")
+        return "\n".join(lines)
+
+
+class Asking(Arguments, kw_only=True):
+    """Arguments of a command that waits for the human."""
+
+    timeout: Seconds = 120
+
+
+def _status(layer: Layer) -> LayerStatus:
+    return LayerStatus(**msgspec.structs.asdict(layer.status()))
+
+
+class ReadStatus(Arguments, kw_only=True):
+    """Say whether agents have access, and who is working."""
+
+    async def run(self, layer: Layer) -> LayerStatus:
+        return _status(layer)
+
+
+class Enable(Asking, kw_only=True):
+    """Ask the human to enable agent access, and wait for the answer."""
+
+    async def run(self, layer: Layer) -> LayerStatus:
+        await layer.ask_to_enable()
+        return _status(layer)
+
+
+class Disable(Arguments, kw_only=True):
+    """End agent access now: calls stop, held keys are released, and nothing more is seen or done."""
+
+    async def run(self, layer: Layer) -> LayerStatus:
+        await layer.shut("disable")
+        return _status(layer)
+
+
+class StopAll(Arguments, kw_only=True):
+    """Disable, and also refuse whatever prompt is waiting."""
+
+    all: Annotated[bool, Meta(description="Stop every agent. To stop one, use `tasks cancel`.")] = True
+
+    async def run(self, layer: Layer) -> LayerStatus:
+        await layer.shut("stop_all")
+        return _status(layer)
+
+
+class Quit(Arguments, kw_only=True):
+    """Disable, and end the broker and its control."""
+
+    async def run(self, layer: Layer) -> LayerStatus:
+        await layer.shut("quit")
+        return _status(layer)

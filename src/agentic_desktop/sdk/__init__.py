@@ -1,0 +1,1 @@
+"""What an adapter implements, and the worker process that runs it."""

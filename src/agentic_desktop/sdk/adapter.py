@@ -1,0 +1,34 @@
+"""An adapter: the parts that probing found for one worker, and a report on those that it did not."""
+
+from collections.abc import Callable
+from contextlib import AbstractAsyncContextManager
+from dataclasses import dataclass, field
+from typing import Literal
+
+from agentic_desktop.model.desktop import Capability, Support
+from agentic_desktop.sdk.ledger import Ledger
+
+# Accessibility has a worker of its own, because any call into another application may never return.
+Role = Literal["desktop", "accessibility"]
+
+
+@dataclass
+class Adapter:
+    backend: str
+    parts: dict[str, object] = field(default_factory=dict)
+    capabilities: list[Capability] = field(default_factory=list)
+
+    def provide(self, name: str, part: object, reason: str, status: Support = "available") -> None:
+        self.parts[name] = part
+        self.capabilities.append(Capability(name, status, reason))
+
+    def lack(self, name: str, reason: str, status: Support = "unsupported") -> None:
+        self.capabilities.append(Capability(name, status, reason))
+
+
+# Opening undoes whatever the ledger lists, and so does closing. Opening reads no content.
+Opener = Callable[[Role, Ledger], AbstractAsyncContextManager[Adapter]]
+
+
+def role_of(part: str) -> Role:
+    return "accessibility" if part == "accessibility" else "desktop"

@@ -1,0 +1,49 @@
+"""Typed messages, one JSON object a line, over a socket that a child process inherits."""
+
+import asyncio
+import os
+import socket
+from collections.abc import AsyncIterator
+from contextlib import suppress
+from typing import Any, Generic, Self, TypeVar
+
+import msgspec
+
+_Incoming = TypeVar("_Incoming")
+
+# Room for a lossless picture of the largest display.
+MAX_MESSAGE_BYTES = 256 << 20
+
+
+class Channel(Generic[_Incoming]):
+    def __init__(self, reader: asyncio.StreamReader, writer: asyncio.StreamWriter, incoming: Any):
+        self._reader = reader
+        self._writer = writer
+        self._decoder: msgspec.json.Decoder[_Incoming] = msgspec.json.Decoder(incoming)
+
+    @classmethod
+    async def over(cls, end: socket.socket, incoming: Any) -> Self:
+        return cls(*await asyncio.open_connection(sock=end, limit=MAX_MESSAGE_BYTES), incoming)
+
+    def send(self, message: msgspec.Struct) -> None:
+        """Never waits. A peer that stops reading is found by its missing heartbeat."""
+        if not self._writer.is_closing():
+            self._writer.write(msgspec.json.encode(message) + b"\n")
+
+    async def __aiter__(self) -> AsyncIterator[_Incoming]:
+        with suppress(asyncio.IncompleteReadError, ConnectionError):
+            while True:
+                yield self._decoder.decode(await self._reader.readuntil())
+
+    def close(self) -> None:
+        """Drops whatever is still unsent."""
+        self._writer.transport.abort()
+
+
+def inherited_end() -> socket.socket:
+    """Take the channel off standard input, so that no program started from here inherits it."""
+    end = socket.socket(fileno=os.dup(0))
+    nothing = os.open(os.devnull, os.O_RDONLY)
+    os.dup2(nothing, 0)
+    os.close(nothing)
+    return end

@@ -1,0 +1,38 @@
+"""What a worker has pressed or remapped, written down first so that its successor can undo it."""
+
+from collections.abc import Iterable
+from contextlib import suppress
+from pathlib import Path
+
+import msgspec
+
+
+class Ledger:
+    """Sets of platform codes by kind. They are unordered, so the file never spells what was typed."""
+
+    def __init__(self, path: Path | None = None):
+        self._path = path
+        self._entries: dict[str, set[int]] = {}
+        if path:
+            with suppress(FileNotFoundError, msgspec.DecodeError):
+                self._entries = msgspec.json.decode(path.read_bytes(), type=dict[str, set[int]])
+
+    def __getitem__(self, kind: str) -> frozenset[int]:
+        return frozenset(self._entries.get(kind, ()))
+
+    def add(self, kind: str, codes: Iterable[int]) -> None:
+        self.replace(kind, self[kind].union(codes))
+
+    def replace(self, kind: str, codes: Iterable[int]) -> None:
+        """Raises `OSError` if the change cannot be kept, in which case nothing may be pressed."""
+        changed = set(codes)
+        if changed == self[kind]:
+            return
+        entries = {name: listed for name, listed in (self._entries | {kind: changed}).items() if listed}
+        if self._path and entries:
+            draft = self._path.with_suffix(".draft")
+            draft.write_bytes(msgspec.json.encode(entries, order="sorted"))
+            draft.replace(self._path)
+        elif self._path:
+            self._path.unlink(missing_ok=True)
+        self._entries = entries

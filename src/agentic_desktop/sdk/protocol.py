@@ -1,0 +1,79 @@
+"""What the broker and a worker say to each other, and the methods that a dispatch can name."""
+
+import inspect
+from functools import cache
+from typing import Any, get_type_hints
+
+from msgspec import Raw, Struct
+
+from agentic_desktop.model.desktop import Capability
+from agentic_desktop.model.errors import Fault
+from agentic_desktop.sdk.adapter import Role
+from agentic_desktop.sdk.parts import PARTS, Requirement
+
+HEARTBEAT_SECONDS = 1.0
+# After this long with no word from the other side, it counts as hung.
+SILENCE_SECONDS = 4.0
+
+
+class Open(Struct, tag=True):
+    role: Role
+    generation: int
+    # None for a worker that only probes, which must leave a running worker's holds alone.
+    ledger: str | None
+
+
+class Dispatch(Struct, tag=True):
+    id: int
+    generation: int
+    # On the monotonic clock, which all processes share.
+    deadline: float
+    part: str
+    method: str
+    arguments: Raw
+
+
+class Cancel(Struct, tag=True):
+    id: int
+
+
+class Beat(Struct, tag=True):
+    pass
+
+
+class Opened(Struct, tag=True):
+    backend: str
+    parts: list[str]
+    capabilities: list[Capability]
+
+
+class Done(Struct, tag=True):
+    id: int
+    result: Raw
+
+
+class Failed(Struct, tag=True):
+    id: int
+    fault: Fault
+
+
+ToWorker = Open | Dispatch | Cancel | Beat
+FromWorker = Opened | Done | Failed | Beat
+
+
+class Signature(Struct, frozen=True):
+    parameters: inspect.Signature
+    # A tuple type, to decode the arguments with.
+    arguments: Any
+    result: Any
+    # None for a method that only the broker itself may dispatch.
+    requirement: Requirement | None
+
+
+@cache
+def signature(part: str, method: str) -> Signature:
+    function = getattr(PARTS[part], method)
+    hints = get_type_hints(function)
+    result = hints.pop("return")
+    arguments = tuple[*hints.values()] if hints else tuple[()]  # type: ignore[misc]
+    return Signature(inspect.signature(function), arguments, result, getattr(function, "requirement", None))

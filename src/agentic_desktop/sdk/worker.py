@@ -1,0 +1,141 @@
+"""The worker loop: it runs an adapter's parts for the broker, and ends when the broker does."""
+
+import asyncio
+import logging
+import os
+import signal
+import socket
+import time
+import traceback
+from collections.abc import AsyncIterator
+from contextlib import suppress
+from pathlib import Path
+from typing import NoReturn
+
+import msgspec
+
+from agentic_desktop.model.errors import Code, DesktopError, Fault
+from agentic_desktop.sdk.adapter import Adapter, Opener
+from agentic_desktop.sdk.channel import Channel, inherited_end
+from agentic_desktop.sdk.ledger import Ledger
+from agentic_desktop.sdk.protocol import (
+    SILENCE_SECONDS,
+    Beat,
+    Cancel,
+    Dispatch,
+    Done,
+    Failed,
+    Open,
+    Opened,
+    ToWorker,
+    signature,
+)
+
+log = logging.getLogger(__name__)
+
+
+def run(opener: Opener) -> NoReturn:
+    """Be a worker process."""
+
+    async def until_told_to_end() -> None:
+        serving = asyncio.create_task(serve(inherited_end(), opener))
+        for number in (signal.SIGTERM, signal.SIGINT, signal.SIGHUP):
+            asyncio.get_running_loop().add_signal_handler(number, serving.cancel)
+        with suppress(asyncio.CancelledError):
+            await serving
+        os._exit(0)  # A stop waits for this exit, which a thread still encoding a picture would delay.
+
+    asyncio.run(until_told_to_end())
+    raise SystemExit(1)
+
+
+async def serve(end: socket.socket, opener: Opener) -> None:
+    channel: Channel[ToWorker] = await Channel.over(end, ToWorker)
+    messages = aiter(channel)
+    try:
+        order = await anext(messages, None)
+        if not isinstance(order, Open):
+            return
+        async with opener(order.role, Ledger(Path(order.ledger) if order.ledger else None)) as adapter:
+            channel.send(Opened(adapter.backend, list(adapter.parts), adapter.capabilities))
+            await _Worker(channel, adapter, order.generation).obey(messages)
+    except Exception:
+        log.exception("The adapter failed to open or close.")  # Now, since the broker kills us at the close.
+    finally:
+        channel.close()
+
+
+def describe_bug(error: BaseException) -> str:
+    """Where an unexpected error arose, without its message, which could quote typed or seen text."""
+    return type(error).__name__ + "\n" + "".join(traceback.format_tb(error.__traceback__))
+
+
+class _Worker:
+    def __init__(self, channel: Channel[ToWorker], adapter: Adapter, generation: int):
+        self._channel = channel
+        self._adapter = adapter
+        self._generation = generation
+        self._running: dict[int, asyncio.Task[None]] = {}
+
+    async def obey(self, messages: AsyncIterator[ToWorker]) -> None:
+        try:
+            async with asyncio.timeout(SILENCE_SECONDS) as silence:
+                async for message in messages:
+                    silence.reschedule(time.monotonic() + SILENCE_SECONDS)
+                    self._receive(message)
+        except TimeoutError:
+            log.warning("The broker stopped answering.")
+        finally:
+            for task in self._running.values():
+                task.cancel()
+            await asyncio.gather(*self._running.values(), return_exceptions=True)
+
+    def _receive(self, message: ToWorker) -> None:
+        match message:
+            case Dispatch(id=number):
+                self._running[number] = asyncio.create_task(self._answer(message))
+                self._running[number].add_done_callback(lambda _: self._finish(number))
+            case Cancel(id=number) if number in self._running:
+                self._running[number].cancel()
+            case Beat():
+                self._channel.send(message)
+
+    def _finish(self, number: int) -> None:
+        # Even a cancelled dispatch is answered: the broker kills a worker that leaves one open.
+        if self._running.pop(number).cancelled():
+            self._channel.send(
+                Failed(number, Fault(Code.CANCELLED, "The call was cancelled.", "", "unknown"))
+            )
+
+    async def _answer(self, dispatch: Dispatch) -> None:
+        try:
+            result = await self._perform(dispatch)
+            self._channel.send(Done(dispatch.id, msgspec.Raw(msgspec.json.encode(result))))
+        except DesktopError as error:
+            self._channel.send(Failed(dispatch.id, error.fault()))
+
+    async def _perform(self, dispatch: Dispatch) -> object:
+        if dispatch.generation != self._generation:
+            raise DesktopError(Code.DISABLED, "This call is from before the last Enable.", "Call again.")
+        late = DesktopError(Code.TIMEOUT, "The call ran out of time.", "Allow it a longer `timeout`.")
+        if time.monotonic() >= dispatch.deadline:
+            raise late
+        declared = signature(dispatch.part, dispatch.method)
+        acts = declared.requirement is not None and declared.requirement.acts
+        method = getattr(self._adapter.parts[dispatch.part], dispatch.method)
+        try:
+            async with asyncio.timeout_at(dispatch.deadline):
+                return await method(*msgspec.json.decode(dispatch.arguments, type=declared.arguments))
+        except TimeoutError:
+            late.delivery = "unknown" if acts else "none"
+            raise late from None
+        except DesktopError:
+            raise
+        except Exception as error:  # noqa: BLE001  An adapter's bug fails one call, not the worker.
+            log.error("%s.%s: %s", dispatch.part, dispatch.method, describe_bug(error))
+            raise DesktopError(
+                Code.FAILED,
+                f"The {self._adapter.backend} adapter failed with {type(error).__name__}.",
+                "Look at the desktop again before retrying. The broker's log says where it failed.",
+                "unknown" if acts else "none",
+            ) from None
