@@ -38,9 +38,7 @@ CONTROL_STEADY_SECONDS = 30.0
 
 
 @asynccontextmanager
-async def running_broker(
-    locations: Locations, control: Launcher, worker: Launcher
-) -> AsyncIterator[HumanSide]:
+async def running_broker(locations: Locations, control: Launcher, worker: Launcher) -> AsyncIterator[HumanSide]:
     """A broker that is Disabled, or Blocked if its control cannot show itself."""
     endpoint.prepare(locations)
     with endpoint.session_lock(locations), closing(Store(locations.store)) as store:
@@ -138,12 +136,7 @@ class _Broker:
 
     def _record(self, operation: str, outcome: str) -> None:
         entry = AuditEntry(
-            at=timestamp(),
-            request=self._path.next_id(),
-            agent=None,
-            task=None,
-            operation=operation,
-            outcome=outcome,
+            at=timestamp(), request=self._path.next_id(), agent=None, task=None, operation=operation, outcome=outcome
         )
         self._audit.finish(None, entry)
 

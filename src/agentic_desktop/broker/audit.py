@@ -11,9 +11,7 @@ from agentic_desktop.model.status import AuditEntry
 
 RETENTION = timedelta(days=7)
 _COLUMNS = AuditEntry.__struct_fields__
-_WRITE = (
-    f"INSERT OR REPLACE INTO audit (id, session, {', '.join(_COLUMNS)}) VALUES (?, ?{', ?' * len(_COLUMNS)})"
-)
+_WRITE = f"INSERT OR REPLACE INTO audit (id, session, {', '.join(_COLUMNS)}) VALUES (?, ?{', ?' * len(_COLUMNS)})"
 
 
 class AuditLog:
@@ -52,8 +50,6 @@ class AuditLog:
     async def latest(self, limit: int, task: str | None) -> list[AuditEntry]:
         condition, parameters = ("WHERE task = ?", [task]) if task else ("", [])
         rows = await self._store.query(
-            f"SELECT {', '.join(_COLUMNS)} FROM audit {condition} ORDER BY id DESC LIMIT ?",
-            *parameters,
-            limit,
+            f"SELECT {', '.join(_COLUMNS)} FROM audit {condition} ORDER BY id DESC LIMIT ?", *parameters, limit
         )
         return [AuditEntry(**row) for row in rows]

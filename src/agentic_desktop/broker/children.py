@@ -33,19 +33,14 @@ Launcher = Callable[[], Awaitable[Child]]
 
 def process(module: str, environ: Mapping[str, str], *arguments: str) -> Launcher:
     # Whoever started the broker may have been an agent, whose identity must not reach launched programs.
-    inherited = {
-        name: value for name, value in environ.items() if name not in (AGENT_VARIABLE, TOKEN_VARIABLE)
-    }
+    inherited = {name: value for name, value in environ.items() if name not in (AGENT_VARIABLE, TOKEN_VARIABLE)}
 
     async def launch() -> Child:
         # Unlike a pipe, a socket cannot be opened again through /proc by another process.
         ours, theirs = socket.socketpair()
         with theirs:
             started = await asyncio.create_subprocess_exec(
-                *module_command(module, *arguments),
-                stdin=theirs.fileno(),
-                env=inherited,
-                start_new_session=True,
+                *module_command(module, *arguments), stdin=theirs.fileno(), env=inherited, start_new_session=True
             )
 
         def kill() -> None:

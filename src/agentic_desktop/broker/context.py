@@ -112,9 +112,7 @@ class CallContext:
     async def end_task(self) -> Task:
         task = self._core.tasks.finish(self._grant.agent, "ended")
         if task is None:
-            raise DesktopError(
-                Code.NOT_FOUND, "This agent has no running task.", "Start one with `tasks start`."
-            )
+            raise DesktopError(Code.NOT_FOUND, "This agent has no running task.", "Start one with `tasks start`.")
         self._call.task = task.id
         ended = DesktopError(Code.CANCELLED, f"The agent ended task {task.id}.", "Call again in a new task.")
         self._core.lease.take_back(ended, self._grant.agent)

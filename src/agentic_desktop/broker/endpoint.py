@@ -47,9 +47,7 @@ def prepare(locations: Locations) -> None:
         make_private(locations.data)
     except OSError as error:
         raise DesktopError(
-            Code.FAILED,
-            f"{error.filename} cannot be used: {error.strerror}.",
-            f"Check it, or set {HOME_VARIABLE}.",
+            Code.FAILED, f"{error.filename} cannot be used: {error.strerror}.", f"Check it, or set {HOME_VARIABLE}."
         ) from None
 
 
@@ -72,7 +70,5 @@ def peer_pid(connection: socket.socket) -> int:
     layout = struct.Struct("iII")
     pid, uid, _ = layout.unpack(connection.getsockopt(socket.SOL_SOCKET, socket.SO_PEERCRED, layout.size))
     if uid != os.getuid():
-        raise DesktopError(
-            Code.DENIED, "This broker serves another user.", f"Run `{COMMAND} start` as yourself."
-        )
+        raise DesktopError(Code.DENIED, "This broker serves another user.", f"Run `{COMMAND} start` as yourself.")
     return int(pid)

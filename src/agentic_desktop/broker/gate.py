@@ -59,7 +59,5 @@ class Gate:
 
 def paused() -> DesktopError:
     return DesktopError(
-        Code.PAUSED,
-        "Input is suspended while the human answers a prompt.",
-        "Try again when they have answered.",
+        Code.PAUSED, "Input is suspended while the human answers a prompt.", "Try again when they have answered."
     )

@@ -29,9 +29,7 @@ _CAUSES: dict[StopReason, str] = {
 
 
 class HumanSide:
-    def __init__(
-        self, core: Core, switch: Switch, prompts: Prompts, roster: Roster, audit: AuditLog, calls: set[Call]
-    ):
+    def __init__(self, core: Core, switch: Switch, prompts: Prompts, roster: Roster, audit: AuditLog, calls: set[Call]):
         self._core = core
         self._switch = switch
         self._prompts = prompts
@@ -92,9 +90,7 @@ class HumanSide:
     async def change_policy(self, name: str, policy: Policy) -> Agent:
         agent = await self._roster.get(name)
         if agent.revoked:
-            raise DesktopError(
-                Code.DENIED, f"{name} is revoked.", f"Add it again with `{COMMAND} agents add`."
-            )
+            raise DesktopError(Code.DENIED, f"{name} is revoked.", f"Add it again with `{COMMAND} agents add`.")
         if not policy.within(Policy(agent.policy, agent.permissions)):
             await self._prompts.ask(questions.grant(name, policy))
             await self._roster.widen(name, policy)

@@ -64,9 +64,7 @@ class Lease:
 
     def disconnected(self, peer: Peer) -> None:
         if peer is self._peer:
-            self.take_back(
-                DesktopError(Code.CANCELLED, "The connection that held the lease closed.", "Call again.")
-            )
+            self.take_back(DesktopError(Code.CANCELLED, "The connection that held the lease closed.", "Call again."))
 
     async def vacated(self, agent: str | None = None) -> None:
         """After `take_back`: wait until the interrupted call has ended and its holds are released."""

@@ -71,9 +71,7 @@ class RequestPath:
         verification = result.verification if isinstance(result, Acted) else "verified"
         self._record(call, verification, "complete" if operation.effect is Effect.CHANGE else "none")
         backend = self._core.supervisor.backend
-        return Reply(
-            ok=True, request=call.id, task=call.task, backend=backend, verification=verification, data=result
-        )
+        return Reply(ok=True, request=call.id, task=call.task, backend=backend, verification=verification, data=result)
 
     def disconnected(self, peer: Peer) -> None:
         peer.gone = True
@@ -103,9 +101,7 @@ class RequestPath:
             raise failure
         if failure:
             log.error("%s: %s", call.operation.name, describe_bug(failure))
-            raise DesktopError(
-                Code.FAILED, f"The broker failed with {type(failure).__name__}.", "Its log says where."
-            )
+            raise DesktopError(Code.FAILED, f"The broker failed with {type(failure).__name__}.", "Its log says where.")
         return call.work.result()
 
     async def _as_agent(self, call: Call, arguments: Any, token: str | None) -> Any:
@@ -167,8 +163,6 @@ def _cancel_if_orphaned(call: Call) -> None:
 def _too_late(effect: Effect) -> DesktopError:
     if effect is Effect.ASK:
         return DesktopError(
-            Code.APPROVAL_REQUIRED,
-            "The human did not answer the prompt in time.",
-            "Ask again when they are there.",
+            Code.APPROVAL_REQUIRED, "The human did not answer the prompt in time.", "Ask again when they are there."
         )
     return DesktopError(Code.TIMEOUT, "The call ran out of time.", "Allow it a longer `timeout`.")

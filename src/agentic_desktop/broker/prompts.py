@@ -30,23 +30,17 @@ class Prompts:
 
     def require_free(self, from_human: bool = False) -> None:
         if self._open:
-            raise DesktopError(
-                Code.BUSY, "Another prompt is waiting for the human.", "Ask again when it is answered."
-            )
+            raise DesktopError(Code.BUSY, "Another prompt is waiting for the human.", "Ask again when it is answered.")
         nagging = len(self._refusals) == REFUSALS and time.monotonic() < self._refusals[0] + REFUSAL_SECONDS
         if nagging and not from_human:
             raise DesktopError(
-                Code.BUSY,
-                f"{REFUSALS} prompts were not allowed in the last minute.",
-                "Wait, or use the tray.",
+                Code.BUSY, f"{REFUSALS} prompts were not allowed in the last minute.", "Wait, or use the tray."
             )
 
     async def ask(self, prompt: Prompt, from_human: bool = False) -> None:
         """Returns only if the human allows it."""
         if not await self._control.ensure():
-            raise DesktopError(
-                Code.DISABLED, self._control.absence, f"Run `{COMMAND} start` inside the desktop."
-            )
+            raise DesktopError(Code.DISABLED, self._control.absence, f"Run `{COMMAND} start` inside the desktop.")
         self.require_free(from_human)
         number, answer = self._open = next(self._numbers), asyncio.get_running_loop().create_future()
         allowed = False
@@ -64,9 +58,7 @@ class Prompts:
             if not allowed and not from_human:
                 self._refusals.append(time.monotonic())
         if not allowed:
-            raise DesktopError(
-                Code.DENIED, "The human did not allow it.", "Do not ask again unless they say so."
-            )
+            raise DesktopError(Code.DENIED, "The human did not allow it.", "Do not ask again unless they say so.")
 
     def answered(self, answer: Answer) -> None:
         if self._open and self._open[0] == answer.prompt and not self._open[1].done():

@@ -19,8 +19,7 @@ def enable(agents: list[Agent], shortcut: str | None, from_human: bool) -> Promp
         ),
         points=tuple(f"{agent.name}, with the policy {agent.policy}" for agent in active),
         warning=next(filter(None, warnings), None),
-        footnote=(f"{shortcut} stops everything. " if shortcut else "")
-        + ("" if from_human else _ASKED_BY_PROGRAM),
+        footnote=(f"{shortcut} stops everything. " if shortcut else "") + ("" if from_human else _ASKED_BY_PROGRAM),
     )
 
 

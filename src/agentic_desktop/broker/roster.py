@@ -32,11 +32,7 @@ class Roster:
         self._narrowed: dict[str, Policy | None] = {}
 
     async def authenticate(self, token: str | None) -> Grant:
-        rows = (
-            await self._store.query("SELECT * FROM agents WHERE token_hash = ?", _hash(token))
-            if token
-            else []
-        )
+        rows = await self._store.query("SELECT * FROM agents WHERE token_hash = ?", _hash(token)) if token else []
         for row in rows:
             if policy := self._narrowed.get(row["name"], _policy(row)):
                 return Grant(row["name"], policy)
@@ -53,9 +49,7 @@ class Roster:
     async def get(self, name: str) -> Agent:
         for row in await self._store.query("SELECT * FROM agents WHERE name = ?", name):
             return _agent(row)
-        raise DesktopError(
-            Code.NOT_FOUND, f"There is no agent named {name}.", f"See `{COMMAND} agents list`."
-        )
+        raise DesktopError(Code.NOT_FOUND, f"There is no agent named {name}.", f"See `{COMMAND} agents list`.")
 
     async def add(self, name: str, policy: Policy) -> None:
         token, path = secrets.token_urlsafe(32), self._locations.token(name)

@@ -58,9 +58,7 @@ class Server:
             del self._connections[task]
             writer.close()
 
-    async def _answer_all(
-        self, reader: asyncio.StreamReader, writer: asyncio.StreamWriter, peer: Peer
-    ) -> None:
+    async def _answer_all(self, reader: asyncio.StreamReader, writer: asyncio.StreamWriter, peer: Peer) -> None:
         lines: asyncio.Queue[bytes | DesktopError | None] = asyncio.Queue()
         reading = asyncio.create_task(self._read(reader, peer, lines))
         try:
@@ -88,9 +86,7 @@ class Server:
                 except asyncio.LimitOverrunError as overrun:
                     if not oversized:
                         message = f"The request is larger than {MAX_REQUEST_BYTES} bytes."
-                        lines.put_nowait(
-                            DesktopError(Code.INVALID, message, "Send long text in several calls.")
-                        )
+                        lines.put_nowait(DesktopError(Code.INVALID, message, "Send long text in several calls."))
                     oversized = True
                     await reader.readexactly(overrun.consumed)
                     continue
@@ -98,9 +94,7 @@ class Server:
                     lines.put_nowait(line)
                 oversized = False
             message = f"More than {MAX_QUEUED} requests are waiting on this connection."
-            lines.put_nowait(
-                DesktopError(Code.BUSY, message, "Read each reply before sending the next request.")
-            )
+            lines.put_nowait(DesktopError(Code.BUSY, message, "Read each reply before sending the next request."))
         except asyncio.IncompleteReadError as end:
             if end.partial and not oversized:
                 lines.put_nowait(end.partial)
@@ -111,15 +105,8 @@ class Server:
 
     def _require_room(self, request: Request) -> None:
         # No crowd of clients may keep the human from the switch.
-        if len(self._connections) > MAX_CONNECTIONS and request.operation not in (
-            "status",
-            "disable",
-            "stop",
-            "quit",
-        ):
-            raise DesktopError(
-                Code.BUSY, f"The broker has {MAX_CONNECTIONS} connections.", "Close some and try again."
-            )
+        if len(self._connections) > MAX_CONNECTIONS and request.operation not in ("status", "disable", "stop", "quit"):
+            raise DesktopError(Code.BUSY, f"The broker has {MAX_CONNECTIONS} connections.", "Close some and try again.")
 
     async def _send(self, writer: asyncio.StreamWriter, reply: Reply) -> None:
         writer.write(msgspec.json.encode(reply) + b"\n")
@@ -142,8 +129,6 @@ def _decode(line: bytes | DesktopError) -> Request:
     try:
         return _DECODER.decode(line)
     except (msgspec.DecodeError, UnicodeDecodeError) as error:
-        raise DesktopError(
-            Code.INVALID, f"The request is malformed: {clipped(str(error), 200)}.", _FORMAT
-        ) from None
+        raise DesktopError(Code.INVALID, f"The request is malformed: {clipped(str(error), 200)}.", _FORMAT) from None
     except RecursionError:
         raise DesktopError(Code.INVALID, "The request is nested too deeply.", _FORMAT) from None

@@ -49,7 +49,7 @@ MIGRATIONS = [
         "CREATE INDEX audit_by_task ON audit (task)",
         "CREATE INDEX audit_by_time ON audit (at)",
         "CREATE INDEX audit_unfinished ON audit (session) WHERE outcome = 'started'",
-    ],
+    ]
 ]
 
 

@@ -75,9 +75,7 @@ class Supervisor:
 
     async def probe(self) -> tuple[str, list[Capability]]:
         async with self._probing:
-            reports = await asyncio.gather(
-                *(_report(self._launch, Open(role, 0, None)) for role in get_args(Role))
-            )
+            reports = await asyncio.gather(*(_report(self._launch, Open(role, 0, None)) for role in get_args(Role)))
         return reports[0].backend, [capability for report in reports for capability in report.capabilities]
 
     def _spawn(self, role: Role, generation: int) -> asyncio.Task[WorkerLink]:

@@ -16,9 +16,7 @@ log = logging.getLogger(__name__)
 
 
 class Switch:
-    def __init__(
-        self, gate: Gate, supervisor: Supervisor, control: ControlLink, prompts: Prompts, roster: Roster
-    ):
+    def __init__(self, gate: Gate, supervisor: Supervisor, control: ControlLink, prompts: Prompts, roster: Roster):
         self._gate = gate
         self._supervisor = supervisor
         self._control = control
@@ -44,9 +42,7 @@ class Switch:
             self._prompts.require_free(from_human)
             self._consented = False
             self._gate.close(State.ENABLING, "The human has been asked.")
-            self._enabling = asyncio.create_task(
-                self._enable(self._control.present.emergency_shortcut, from_human)
-            )
+            self._enabling = asyncio.create_task(self._enable(self._control.present.emergency_shortcut, from_human))
         attempt = self._enabling
         self._askers += 1
         try:
@@ -80,9 +76,7 @@ class Switch:
 
     async def _enable(self, shortcut: str | None, from_human: bool) -> DesktopError | None:
         try:
-            await self._prompts.ask(
-                questions.enable(await self._roster.all(), shortcut, from_human), from_human
-            )
+            await self._prompts.ask(questions.enable(await self._roster.all(), shortcut, from_human), from_human)
             self._consented = True
             self._gate.close(State.ENABLING, "The desktop is being checked.")
             await self._supervisor.start(self._gate.generation + 1)

@@ -58,11 +58,7 @@ class Tasks:
     async def _start(self, grant: Grant, title: str, generation: int) -> Task:
         started = timestamp()
         number = await self._store.insert(
-            "INSERT INTO tasks VALUES (NULL, ?, ?, ?, 'running', ?, NULL)",
-            self._session,
-            grant.agent,
-            title,
-            started,
+            "INSERT INTO tasks VALUES (NULL, ?, ?, ?, 'running', ?, NULL)", self._session, grant.agent, title, started
         )
         self.finish(grant.agent, "ended")
         task = self._current[grant.agent] = Task(f"t{number}", grant.agent, title, "running", started, None)
@@ -78,9 +74,7 @@ class Tasks:
         if task is None:
             return None
         task = replace(task, state=state, ended=timestamp())
-        self._store.query(
-            "UPDATE tasks SET state = ?, ended = ? WHERE id = ?", state, task.ended, task.id[1:]
-        )
+        self._store.query("UPDATE tasks SET state = ?, ended = ? WHERE id = ?", state, task.ended, task.id[1:])
         if self.activity and self.activity.task == task.id:
             self._show(None)
         return task
@@ -93,10 +87,7 @@ class Tasks:
         self._unannounced[agent] = task_id
 
     async def latest(self, limit: int) -> list[Task]:
-        return [
-            _task(row)
-            for row in await self._store.query("SELECT * FROM tasks ORDER BY id DESC LIMIT ?", limit)
-        ]
+        return [_task(row) for row in await self._store.query("SELECT * FROM tasks ORDER BY id DESC LIMIT ?", limit)]
 
     async def get(self, task_id: str) -> Task:
         for row in await self._store.query("SELECT * FROM tasks WHERE id = ?", int(task_id[1:])):

@@ -59,9 +59,7 @@ class WorkerLink:
             await asyncio.wait([link._greeting], timeout=START_SECONDS)
             if link._greeting.done() and link._greeting.result():
                 return link
-            raise DesktopError(
-                Code.FAILED, f"The {order.role} worker did not start.", f"Run `{COMMAND} doctor`."
-            )
+            raise DesktopError(Code.FAILED, f"The {order.role} worker did not start.", f"Run `{COMMAND} doctor`.")
         except BaseException:
             if link:
                 link.cut()
@@ -78,9 +76,7 @@ class WorkerLink:
         self, part: str, method: str, arguments: Sequence[object], generation: int, deadline: float
     ) -> Any:
         if part not in self.report.parts:
-            reasons = (
-                capability.reason for capability in self.report.capabilities if capability.name == part
-            )
+            reasons = (capability.reason for capability in self.report.capabilities if capability.name == part)
             reason = next(reasons, f"The {self.report.backend} adapter has no {part}.")
             raise DesktopError(Code.UNSUPPORTED, reason, "See `capabilities` for what works here.")
         answer = None

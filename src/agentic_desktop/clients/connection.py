@@ -59,10 +59,7 @@ class Connection:
         self._idle: list[socket.socket] = []
 
     def call(
-        self,
-        operation: Operation[Any, Any],
-        arguments: Mapping[str, Any],
-        cancellation: Cancellation | None = None,
+        self, operation: Operation[Any, Any], arguments: Mapping[str, Any], cancellation: Cancellation | None = None
     ) -> Reply:
         """The broker's reply, or one like it if the call never got that far."""
         try:
@@ -74,9 +71,7 @@ class Connection:
         while self._idle:
             self._idle.pop().close()
 
-    def _call(
-        self, operation: Operation[Any, Any], arguments: Mapping[str, Any], cancellation: Cancellation
-    ) -> Reply:
+    def _call(self, operation: Operation[Any, Any], arguments: Mapping[str, Any], cancellation: Cancellation) -> Reply:
         parsed = operation.parse(arguments)
         token = self._read_token() if operation.effect.gated else None
         request = _encode(operation, parsed, token, self._one_shot)
@@ -164,9 +159,7 @@ def _encode(operation: Operation[Any, Any], parsed: Any, token: str | None, one_
     except UnicodeEncodeError:
         raise DesktopError(Code.INVALID, "An argument is not valid Unicode.", "Pass text as UTF-8.") from None
     if len(request) >= MAX_REQUEST_BYTES:
-        raise DesktopError(
-            Code.INVALID, f"The request is larger than {MAX_REQUEST_BYTES} bytes.", "Send less."
-        )
+        raise DesktopError(Code.INVALID, f"The request is larger than {MAX_REQUEST_BYTES} bytes.", "Send less.")
     return request + b"\n"
 
 
@@ -185,6 +178,4 @@ def _exchange(line: socket.socket, request: bytes, timeout: float, effect: Effec
     delivery: Delivery = "none"
     if effect is Effect.CHANGE:
         code, delivery = Code.OUTCOME_UNKNOWN, "unknown"
-    raise DesktopError(
-        code, problem, f"Check `{COMMAND} status`, and look before repeating an action.", delivery
-    )
+    raise DesktopError(code, problem, f"Check `{COMMAND} status`, and look before repeating an action.", delivery)

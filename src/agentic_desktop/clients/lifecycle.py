@@ -23,9 +23,7 @@ def start(environ: Mapping[str, str]) -> Reply:
     """The status of the session's broker, which is started first unless it is running."""
     connection, patience = Connection(environ, one_shot=True), time.monotonic() + HANDOVER_SECONDS
     try:
-        while (
-            status := connection.call(OPERATIONS["status"], {})
-        ).error and status.error.code == Code.UNAVAILABLE:
+        while (status := connection.call(OPERATIONS["status"], {})).error and status.error.code == Code.UNAVAILABLE:
             if fault := _spawn(environ).error:
                 if fault.code != Code.BUSY or time.monotonic() > patience:
                     return Reply(ok=False, error=fault)

@@ -10,16 +10,7 @@ from agentic_desktop.control.faces import Buttons, SwitchWindow, Tray
 from agentic_desktop.control.icons import state_icon
 from agentic_desktop.control.prompt import PromptDialog
 from agentic_desktop.control.shortcut_x11 import X11Shortcut
-from agentic_desktop.model.control import (
-    Answer,
-    AskToEnable,
-    Ping,
-    Present,
-    Prompt,
-    Show,
-    ToControl,
-    Withdraw,
-)
+from agentic_desktop.model.control import Answer, AskToEnable, Ping, Present, Prompt, Show, ToControl, Withdraw
 from agentic_desktop.model.keys import EMERGENCY_SHORTCUT
 from agentic_desktop.model.product import DISTRIBUTION, TITLE
 from agentic_desktop.model.status import State, Status

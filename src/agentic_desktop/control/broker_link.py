@@ -24,11 +24,7 @@ STEADY_SECONDS = 10.0
 
 class BrokerLink(QObject):
     def __init__(
-        self,
-        end: socket.socket,
-        after_crash: bool,
-        on_message: Callable[[ToControl], None],
-        on_end: Callable[[], None],
+        self, end: socket.socket, after_crash: bool, on_message: Callable[[ToControl], None], on_end: Callable[[], None]
     ):
         super().__init__()
         self._end = end

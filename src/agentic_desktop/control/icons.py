@@ -60,9 +60,7 @@ def _draw_mark(painter: QPainter, state: State) -> None:
 
 
 def _white(width: int) -> QPen:
-    return QPen(
-        Qt.GlobalColor.white, width, Qt.PenStyle.SolidLine, Qt.PenCapStyle.RoundCap, Qt.PenJoinStyle.RoundJoin
-    )
+    return QPen(Qt.GlobalColor.white, width, Qt.PenStyle.SolidLine, Qt.PenCapStyle.RoundCap, Qt.PenJoinStyle.RoundJoin)
 
 
 def _polygon(*coordinates: int) -> QPolygonF:

@@ -17,13 +17,7 @@ _ESCAPE_KEYSYM = 0xFF1B
 _ESCAPE_PLACE = 9
 _ALT, _SUPER = xproto.ModMask._1, xproto.ModMask._4
 # Whatever else an agent or a lock key holds: Shift, Caps Lock, Ctrl, Num Lock and AltGr.
-_BYSTANDERS = (
-    xproto.ModMask.Shift,
-    xproto.ModMask.Lock,
-    xproto.ModMask.Control,
-    xproto.ModMask._2,
-    xproto.ModMask._5,
-)
+_BYSTANDERS = (xproto.ModMask.Shift, xproto.ModMask.Lock, xproto.ModMask.Control, xproto.ModMask._2, xproto.ModMask._5)
 _RAW_KEYS = xinput.XIEventMask.RawKeyPress | xinput.XIEventMask.RawKeyRelease
 
 
@@ -41,9 +35,7 @@ class X11Shortcut(QObject):
         self._modifier_of: dict[int, int] = {}
         # By device, so that an agent letting go of its Alt does not cancel the human's.
         self._down: dict[tuple[int, int], int] = {}
-        self._notifier = QSocketNotifier(
-            self._connection.get_file_descriptor(), QSocketNotifier.Type.Read, self
-        )
+        self._notifier = QSocketNotifier(self._connection.get_file_descriptor(), QSocketNotifier.Type.Read, self)
         self._notifier.activated.connect(self._take_events)
 
     def arm(self, armed: bool) -> None:
@@ -54,16 +46,12 @@ class X11Shortcut(QObject):
             self._take_events()
 
     def _bind(self) -> None:
-        mask = xinput.EventMask.synthetic(
-            xinput.Device.AllMaster, 1, xcffib.List.synthetic([_RAW_KEYS * self._armed])
-        )
+        mask = xinput.EventMask.synthetic(xinput.Device.AllMaster, 1, xcffib.List.synthetic([_RAW_KEYS * self._armed]))
         self._xinput.XISelectEvents(self._root, 1, [mask])
         self._core.UngrabKey(xproto.Grab.Any, self._root, xproto.ModMask.Any)
         if self._armed:
             self._read_keymap()
-            for keycode, extras in itertools.product(
-                self._escapes, itertools.product(*((0, m) for m in _BYSTANDERS))
-            ):
+            for keycode, extras in itertools.product(self._escapes, itertools.product(*((0, m) for m in _BYSTANDERS))):
                 # The grab keeps the chord from reaching the focused application.
                 mode = xproto.GrabMode.Async
                 self._core.GrabKey(False, self._root, _ALT | _SUPER | sum(extras), keycode, mode, mode)
@@ -71,19 +59,11 @@ class X11Shortcut(QObject):
 
     def _read_keymap(self) -> None:
         setup = self._connection.get_setup()
-        keymap = self._core.GetKeyboardMapping(
-            setup.min_keycode, setup.max_keycode - setup.min_keycode + 1
-        ).reply()
+        keymap = self._core.GetKeyboardMapping(setup.min_keycode, setup.max_keycode - setup.min_keycode + 1).reply()
         first_symbols = enumerate(keymap.keysyms[:: keymap.keysyms_per_keycode], setup.min_keycode)
-        self._escapes = {
-            _ESCAPE_PLACE,
-            *(keycode for keycode, symbol in first_symbols if symbol == _ESCAPE_KEYSYM),
-        }
+        self._escapes = {_ESCAPE_PLACE, *(keycode for keycode, symbol in first_symbols if symbol == _ESCAPE_KEYSYM)}
         modifiers = self._core.GetModifierMapping().reply()
-        masks = {
-            code: 1 << index // modifiers.keycodes_per_modifier
-            for index, code in enumerate(modifiers.keycodes)
-        }
+        masks = {code: 1 << index // modifiers.keycodes_per_modifier for index, code in enumerate(modifiers.keycodes)}
         self._modifier_of = {code: mask for code, mask in masks.items() if mask in (_ALT, _SUPER)}
 
     def _take_events(self) -> None:
@@ -103,11 +83,7 @@ class X11Shortcut(QObject):
                 self._fire()
         elif isinstance(event, xproto.KeyPressEvent):
             self._fire()
-        elif (
-            isinstance(event, xproto.MappingNotifyEvent)
-            and event.request == xproto.Mapping.Modifier
-            and self._armed
-        ):
+        elif isinstance(event, xproto.MappingNotifyEvent) and event.request == xproto.Mapping.Modifier and self._armed:
             self._bind()
 
     def _fire(self) -> None:

@@ -14,16 +14,12 @@ TEXT = "Café, Spaß, señor\nПривет, мир\n你好，世界 こんにち
 def work(desktop: Desktop, document: Path, screenshot: Path, say: Callable[[str], None]) -> None:
     say(f"The layer starts {desktop.status().state}.")
     desktop.agents.add("demo", policy="desktop")
-    say(
-        f"The demo answers its own broker's prompts, where you would press Allow. Now: {desktop.enable().state}."
-    )
+    say(f"The demo answers its own broker's prompts, where you would press Allow. Now: {desktop.enable().state}.")
     desktop.tasks.start("Write a greeting and save it")
 
     editor = desktop.apps.launch("mousepad", timeout=60, require_verified=True).window
     assert editor is not None
-    say(
-        f"Launched Mousepad. Its window reads:\n{textwrap.indent(desktop.inspect(window=editor.id).tree, '    ')}"
-    )
+    say(f"Launched Mousepad. Its window reads:\n{textwrap.indent(desktop.inspect(window=editor.id).tree, '    ')}")
 
     field = desktop.find(window=editor.id, role="textbox").elements[0]
     desktop.mouse.click(ref=field.ref, focus=True)
@@ -32,12 +28,8 @@ def work(desktop: Desktop, document: Path, screenshot: Path, say: Callable[[str]
 
     _save_as(desktop, editor.id, document)
     if (saved := document.read_text(encoding="utf-8")) != TEXT:
-        raise DesktopError(
-            Code.FAILED, f"The saved file holds {saved!r} instead of {TEXT!r}.", "Please report this."
-        )
-    say(
-        f"Saved it through the Save As dialog. The file holds exactly:\n{textwrap.indent(saved, '    ').rstrip()}"
-    )
+        raise DesktopError(Code.FAILED, f"The saved file holds {saved!r} instead of {TEXT!r}.", "Please report this.")
+    say(f"Saved it through the Save As dialog. The file holds exactly:\n{textwrap.indent(saved, '    ').rstrip()}")
 
     picture = desktop.screen.capture(window=editor.id, format="png")
     try:
@@ -68,6 +60,4 @@ def _save_as(desktop: Desktop, editor: str, document: Path) -> None:
     name = desktop.find(window="title:Save As", role="textbox").elements[0]
     desktop.element.set(name.ref, str(document))
     desktop.element.click(desktop.find(window="title:Save As", role="button", name="Save").elements[0].ref)
-    wait_for(
-        "The saved file", lambda: any(id_ == editor and document.name in title for id_, title in focused())
-    )
+    wait_for("The saved file", lambda: any(id_ == editor and document.name in title for id_, title in focused()))

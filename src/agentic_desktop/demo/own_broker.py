@@ -33,9 +33,7 @@ async def consenting_control(end: socket.socket) -> None:
 
 
 @contextmanager
-def broker_in_thread(
-    locations: Locations, control: Launcher, worker: Launcher
-) -> Iterator[asyncio.AbstractEventLoop]:
+def broker_in_thread(locations: Locations, control: Launcher, worker: Launcher) -> Iterator[asyncio.AbstractEventLoop]:
     started: Future[tuple[asyncio.AbstractEventLoop, asyncio.Event]] = Future()
 
     async def serve() -> None:

@@ -49,9 +49,7 @@ class VirtualDesktop:
     def spawn(self, command: Sequence[str], **options: Any) -> subprocess.Popen[bytes]:
         with (self._root / "desktop.log").open("ab") as log:
             options = {"stdin": subprocess.DEVNULL, "stdout": log, "stderr": log, **options}
-            process = subprocess.Popen(
-                command, env=self.environ, cwd=self.home, start_new_session=True, **options
-            )
+            process = subprocess.Popen(command, env=self.environ, cwd=self.home, start_new_session=True, **options)
         self._started.append(process)
         return process
 
@@ -60,9 +58,7 @@ class VirtualDesktop:
         Path(self.environ["XDG_RUNTIME_DIR"]).mkdir(mode=0o700)
         authority = Path(self.environ["XAUTHORITY"])
         fields = (b"", b"", b"MIT-MAGIC-COOKIE-1", secrets.token_bytes(16))
-        authority.write_bytes(
-            struct.pack(">H", _ANY_ADDRESS) + b"".join(struct.pack(">H", len(f)) + f for f in fields)
-        )
+        authority.write_bytes(struct.pack(">H", _ANY_ADDRESS) + b"".join(struct.pack(">H", len(f)) + f for f in fields))
         server = ["Xvfb", "-displayfd", "1", "-auth", str(authority), "-nolisten", "tcp", "-noreset"]
         self.environ["DISPLAY"] = ":" + self._announced([*server, "-screen", "0", f"{size}x24"])
         address = f"--address=unix:path={self.environ['XDG_RUNTIME_DIR']}/bus"
@@ -78,9 +74,7 @@ class VirtualDesktop:
             with suppress(psutil.NoSuchProcess):
                 process.terminate()
         deadline = time.monotonic() + 3
-        while (
-            inside := [process for process in inside if self._runs_here(process)]
-        ) and time.monotonic() < deadline:
+        while (inside := [process for process in inside if self._runs_here(process)]) and time.monotonic() < deadline:
             time.sleep(0.02)
         for process in inside:
             with suppress(psutil.NoSuchProcess):
@@ -90,10 +84,7 @@ class VirtualDesktop:
 
     def _runs_here(self, process: psutil.Process) -> bool:
         try:
-            return (
-                process.pid != os.getpid()
-                and process.environ().get("XAUTHORITY") == self.environ["XAUTHORITY"]
-            )
+            return process.pid != os.getpid() and process.environ().get("XAUTHORITY") == self.environ["XAUTHORITY"]
         except psutil.Error:
             return False
 
@@ -104,9 +95,7 @@ class VirtualDesktop:
         if line := process.stdout.readline().decode().strip():
             return line
         log = (self._root / "desktop.log").read_text(errors="replace")
-        raise DesktopError(
-            Code.FAILED, f"{command[0]} did not start: {log[-500:].strip()}", "Check its installation."
-        )
+        raise DesktopError(Code.FAILED, f"{command[0]} did not start: {log[-500:].strip()}", "Check its installation.")
 
     @contextmanager
     def connection(self) -> Iterator[Any]:
@@ -124,9 +113,7 @@ class VirtualDesktop:
         with self.connection() as connection:
             core, name = connection.core, "_NET_SUPPORTING_WM_CHECK"
             atom = core.InternAtom(False, len(name), name).reply().atom
-            return bool(
-                core.GetProperty(False, connection.get_setup().roots[0].root, atom, 0, 0, 1).reply().value_len
-            )
+            return bool(core.GetProperty(False, connection.get_setup().roots[0].root, atom, 0, 0, 1).reply().value_len)
 
 
 @contextmanager
@@ -144,7 +131,5 @@ def wait_for(what: str, ready: Callable[[], object]) -> None:
     deadline = time.monotonic() + START_SECONDS
     while not ready():
         if time.monotonic() > deadline:
-            raise DesktopError(
-                Code.TIMEOUT, f"{what} did not come in {START_SECONDS:g} seconds.", "Try again."
-            )
+            raise DesktopError(Code.TIMEOUT, f"{what} did not come in {START_SECONDS:g} seconds.", "Try again.")
         time.sleep(0.05)

@@ -35,10 +35,7 @@ async def examine() -> Reply:
         return Reply(ok=False, error=error.fault())
     broker = Capability("broker", "unsupported", f"It is not running. Start it with `{COMMAND} start`.")
     return Reply(
-        ok=True,
-        backend=backend,
-        verification="verified",
-        data=diagnose(backend, [broker, libraries(), *capabilities]),
+        ok=True, backend=backend, verification="verified", data=diagnose(backend, [broker, libraries(), *capabilities])
     )
 
 

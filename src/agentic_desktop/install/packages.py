@@ -63,10 +63,7 @@ DEMO = (
 # So that the demo's screenshot shows all that was typed. It runs without them.
 FONTS = (
     Package(
-        "share/fonts/**/*ColorEmoji*",
-        "fonts-noto-color-emoji",
-        "google-noto-color-emoji-fonts",
-        "noto-fonts-emoji",
+        "share/fonts/**/*ColorEmoji*", "fonts-noto-color-emoji", "google-noto-color-emoji-fonts", "noto-fonts-emoji"
     ),
     Package("share/fonts/**/wqy-microhei.ttc", "fonts-wqy-microhei", "wqy-microhei-fonts", "wqy-microhei"),
 )
@@ -93,9 +90,7 @@ def how_to_install(packages: list[Package]) -> str:
     for tool, (command, names) in commands.items():
         if shutil.which(tool):
             return f"Run `{command} {' '.join(dict.fromkeys(names))}`."
-    return (
-        f"Install your system's equivalents of Debian's {', '.join(package.debian for package in packages)}."
-    )
+    return f"Install your system's equivalents of Debian's {', '.join(package.debian for package in packages)}."
 
 
 def main(purpose: str) -> int:
@@ -107,13 +102,7 @@ def main(purpose: str) -> int:
         return 0 if set(needed) <= set(FONTS) else 1
     names = [package.debian for package in needed]
     print(f"Installing {', '.join(names)}.", flush=True)
-    apt = [
-        *([] if os.geteuid() == 0 else ["sudo"]),
-        "env",
-        "DEBIAN_FRONTEND=noninteractive",
-        "apt-get",
-        "-qq",
-    ]
+    apt = [*([] if os.geteuid() == 0 else ["sudo"]), "env", "DEBIAN_FRONTEND=noninteractive", "apt-get", "-qq"]
     subprocess.call([*apt, "update"])
     return subprocess.call([*apt, "install", "--yes", "--no-install-recommends", *names])
 

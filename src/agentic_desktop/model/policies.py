@@ -47,7 +47,6 @@ class Policy(Struct, frozen=True):
 OBSERVE = Policy("observe", (Permission.SCREEN, Permission.ACCESSIBILITY))
 RESTRICTED = Policy("restricted", (*OBSERVE.permissions, Permission.ELEMENTS))
 DESKTOP = Policy(
-    "desktop",
-    (*RESTRICTED.permissions, Permission.MOUSE, Permission.KEYBOARD, Permission.WINDOWS, Permission.LAUNCH),
+    "desktop", (*RESTRICTED.permissions, Permission.MOUSE, Permission.KEYBOARD, Permission.WINDOWS, Permission.LAUNCH)
 )
 BUILT_IN = {policy.id: policy for policy in (OBSERVE, RESTRICTED, DESKTOP)}

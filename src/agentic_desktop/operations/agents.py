@@ -32,13 +32,8 @@ class AgentList(Struct):
     agents: list[Agent]
 
     def __str__(self) -> str:
-        rows = (
-            (a.name, a.policy, "revoked" if a.revoked else "active", ", ".join(a.permissions))
-            for a in self.agents
-        )
-        return table(
-            ("name", "policy", "state", "permissions"), rows, f"No agents. See `{COMMAND} agents add`."
-        )
+        rows = ((a.name, a.policy, "revoked" if a.revoked else "active", ", ".join(a.permissions)) for a in self.agents)
+        return table(("name", "policy", "state", "permissions"), rows, f"No agents. See `{COMMAND} agents add`.")
 
 
 class AgentGranted(Struct):

@@ -68,16 +68,12 @@ def _find(installed: list[App], name: str) -> App:
         return matches[0]
     if matches:
         ids = ", ".join(app.id for app in matches[:10])
-        raise DesktopError(
-            Code.AMBIGUOUS, f"Several applications are called {quoted(name)}.", f"Use an id: {ids}."
-        )
+        raise DesktopError(Code.AMBIGUOUS, f"Several applications are called {quoted(name)}.", f"Use an id: {ids}.")
     similar = [app.id for app in installed if any(wanted in known for known in app.names)]
     raise DesktopError(
         Code.NOT_FOUND,
         f"No installed application is called {quoted(name)}.",
-        f"Similar: {', '.join(similar[:10])}."
-        if similar
-        else "Use the name that the desktop's launcher shows.",
+        f"Similar: {', '.join(similar[:10])}." if similar else "Use the name that the desktop's launcher shows.",
     )
 
 

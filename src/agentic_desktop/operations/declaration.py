@@ -130,10 +130,7 @@ class Operation(Generic[_Parameters, _Result_co]):
         """The arguments as one flat JSON Schema, in which an optional one is simply left out."""
         _, components = msgspec.json.schema_components([self.arguments])
         schema = components[self.arguments.__name__]
-        return {
-            **schema,
-            "properties": {name: _not_null(spec) for name, spec in schema["properties"].items()},
-        }
+        return {**schema, "properties": {name: _not_null(spec) for name, spec in schema["properties"].items()}}
 
     def parse(self, given: Mapping[str, Any]) -> Any:
         """Validate arguments as people and models write them: `"5"` for 5, null for absent, `Left`."""

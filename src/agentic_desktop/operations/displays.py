@@ -11,9 +11,7 @@ class DisplayList(Struct):
     displays: list[Display]
 
     def __str__(self) -> str:
-        rows = (
-            (d.id, d.bounds, f"{d.scale:g}", d.rotation, "yes" if d.primary else "") for d in self.displays
-        )
+        rows = ((d.id, d.bounds, f"{d.scale:g}", d.rotation, "yes" if d.primary else "") for d in self.displays)
         return table(("id", "bounds", "scale", "rotation", "primary"), rows, "No displays.")
 
 

@@ -43,9 +43,7 @@ class ElementInfo(Struct, kw_only=True):
     bounds: Rect | None
 
     def __str__(self) -> str:
-        lines = [
-            " ".join([self.ref, self.role, quoted(self.name, 200), *self.states, str(self.bounds or "")])
-        ]
+        lines = [" ".join([self.ref, self.role, quoted(self.name, 200), *self.states, str(self.bounds or "")])]
         if self.value is not None:
             lines.append(self.value)
         if self.next_offset is not None:
@@ -120,17 +118,13 @@ class SetElement(Action):
     """Replace the text of a field, or set a slider's number, through accessibility, and read it back."""
 
     ref: targets.Ref
-    value: Annotated[
-        str, Meta(max_length=MAX_TEXT, description="The new value.", extra_json_schema=FROM_FILE)
-    ]
+    value: Annotated[str, Meta(max_length=MAX_TEXT, description="The new value.", extra_json_schema=FROM_FILE)]
 
     async def run(self, context: Context) -> ElementChanged:
         value = plain_text(self.value)
         window, before = await _operable(context, self.ref)
         if "readonly" in before.states:
-            raise DesktopError(
-                Code.UNSUPPORTED, f"{self.ref} is read-only.", "Choose a field that takes text."
-            )
+            raise DesktopError(Code.UNSUPPORTED, f"{self.ref} is read-only.", "Choose a field that takes text.")
         await context.accessibility.set_value(before.handle, value)
         if "password" in before.states:
             return ElementChanged(ref=self.ref, note="A password is never read back.")
@@ -141,9 +135,7 @@ class SetElement(Action):
             return _same_number(now.value, value) if now.role in _NUMERIC_ROLES else now.value == value
 
         limit = len(value) + 100
-        after = await settled(
-            context, lambda: _reread(context, before, window, limit), holds_it, EFFECT_PATIENCE
-        )
+        after = await settled(context, lambda: _reread(context, before, window, limit), holds_it, EFFECT_PATIENCE)
         if after is None or not holds_it(after):
             raise DesktopError(
                 Code.FAILED,
@@ -165,9 +157,7 @@ async def _operable(context: Context, ref: str) -> tuple[Window, Element]:
         ENABLING_PATIENCE,
     )
     if "disabled" in element.states:
-        raise DesktopError(
-            Code.FAILED, f"{ref} is disabled.", "Do first whatever the application is waiting for."
-        )
+        raise DesktopError(Code.FAILED, f"{ref} is disabled.", "Do first whatever the application is waiting for.")
     return window, element
 
 

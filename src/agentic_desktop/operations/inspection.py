@@ -68,12 +68,7 @@ class Match(Struct):
 
     def __str__(self) -> str:
         shown = Element(
-            handle="",
-            role=self.role,
-            name=self.name,
-            value=self.value,
-            length=self.length,
-            states=self.states,
+            handle="", role=self.role, name=self.name, value=self.value, length=self.length, states=self.states
         )
         return f"{self.ref} {outline.describe(shown)}"
 
@@ -98,9 +93,7 @@ class Find(Arguments, kw_only=True):
 
     window: targets.WindowName
     role: Annotated[Role, Meta(description="Only elements of this role.")] | None = None
-    name: Annotated[str, Meta(max_length=500, description="Part of the name, in any letter case.")] | None = (
-        None
-    )
+    name: Annotated[str, Meta(max_length=500, description="Part of the name, in any letter case.")] | None = None
     offset: Offset = 0
 
     async def run(self, context: Context) -> Found:

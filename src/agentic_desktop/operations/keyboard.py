@@ -22,8 +22,7 @@ from agentic_desktop.operations.support.text import MAX_TEXT, plain_text
 from agentic_desktop.sdk.parts import KeyEvent
 
 KeyName = Annotated[
-    str,
-    Meta(min_length=1, max_length=40, description="One character, or a name: Enter, Tab, ArrowUp, F5, Ctrl…"),
+    str, Meta(min_length=1, max_length=40, description="One character, or a name: Enter, Tab, ArrowUp, F5, Ctrl…")
 ]
 CATCH_UP_PATIENCE = 1.0
 
@@ -40,9 +39,7 @@ class ToWindow(Action, kw_only=True):
             return window
         if not self.focus:
             raise DesktopError(
-                Code.TARGET_STALE,
-                f"{targets.label(window)} does not have the focus.",
-                "Add `focus` to give it.",
+                Code.TARGET_STALE, f"{targets.label(window)} does not have the focus.", "Add `focus` to give it."
             )
         return targets.find_window(context, await targets.give_focus(context, window), window.id)
 
@@ -61,12 +58,11 @@ class Type(ToWindow, kw_only=True):
 
     window: targets.WindowName
     text: Annotated[
-        str,
-        Meta(min_length=1, max_length=MAX_TEXT, description="The text to type.", extra_json_schema=FROM_FILE),
+        str, Meta(min_length=1, max_length=MAX_TEXT, description="The text to type.", extra_json_schema=FROM_FILE)
     ]
-    via: Annotated[
-        Literal["auto", "keys"], Meta(description="auto inserts through accessibility where it can.")
-    ] = "auto"
+    via: Annotated[Literal["auto", "keys"], Meta(description="auto inserts through accessibility where it can.")] = (
+        "auto"
+    )
     timeout: Seconds = 55
 
     async def run(self, context: Context) -> Typed:
@@ -90,9 +86,7 @@ class Type(ToWindow, kw_only=True):
         if field is None:
             typed.note = "The focus is not in a field that can be read back."
         elif not await typing_routes.reads_back(context, field, field.after_typing(text)):
-            typed.note = (
-                "The field holds something else: the application changed, refused or acted on the text."
-            )
+            typed.note = "The field holds something else: the application changed, refused or acted on the text."
             if via == "accessibility":
                 raise DesktopError(Code.FAILED, typed.note, "Read it with `find` before typing more.")
         typed.verification = verified_if(typed.note is None)
@@ -118,9 +112,7 @@ class WithKeys(ToWindow, kw_only=True):
                 Code.DENIED, f"{EMERGENCY_SHORTCUT} is the human's emergency stop.", "Use another shortcut."
             )
         if keys[-1] in held:
-            raise DesktopError(
-                Code.INVALID, f"This agent is holding {keys[-1]}.", "Release it with `keyboard up`."
-            )
+            raise DesktopError(Code.INVALID, f"This agent is holding {keys[-1]}.", "Release it with `keyboard up`.")
         keys = [key for key in keys[:-1] if key.modifier not in {down.modifier for down in held}] + keys[-1:]
         window = await self.focused_window(context)
         events = [KeyEvent(key, True) for key in keys]
@@ -150,9 +142,7 @@ class Press(WithKeys, kw_only=True):
 class Shortcut(WithKeys, kw_only=True):
     """Press a combination, such as Ctrl+S. Primary is Command on macOS and Ctrl elsewhere."""
 
-    keys: Annotated[
-        str, Meta(min_length=1, max_length=100, description="Modifiers and one key, joined by +.")
-    ]
+    keys: Annotated[str, Meta(min_length=1, max_length=100, description="Modifiers and one key, joined by +.")]
 
     async def run(self, context: Context) -> KeysSent:
         return await self.press(context, parse_chord(self.keys, self.physical))
@@ -175,9 +165,7 @@ class Up(WithKeys, kw_only=True):
     async def run(self, context: Context) -> KeysSent:
         key, held = parse_key(self.key, self.physical), context.holds.keys
         if key not in held:
-            raise DesktopError(
-                Code.INVALID, f"This agent is not holding {key}.", "Its hold may have expired."
-            )
+            raise DesktopError(Code.INVALID, f"This agent is not holding {key}.", "Its hold may have expired.")
         await context.keyboard.keys([KeyEvent(key, False)], None)
         held.remove(key)
         return KeysSent(held=[down.name for down in held])

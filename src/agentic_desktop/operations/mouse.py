@@ -43,9 +43,7 @@ class Move(AtPoint, kw_only=True):
 
     async def run(self, context: Context) -> PointerAt:
         if not self.names_a_point:
-            raise DesktopError(
-                Code.INVALID, "No point is given.", "Give `ref`, `x` and `y`, or `dx` and `dy`."
-            )
+            raise DesktopError(Code.INVALID, "No point is given.", "Give `ref`, `x` and `y`, or `dx` and `dy`.")
         aim = await _aim(context, self)
         await context.pointer.move(aim)
         arrived = await context.pointer.position() == aim.point
@@ -141,11 +139,7 @@ class Drag(InSpace, kw_only=True):
             await context.windows.catch_up(window, CATCH_UP_PATIENCE)
         under = await context.windows.at(end.point)
         # The press raises its own window, a dragged window comes along, and a popup may be the drag's icon.
-        if (
-            under
-            and under.id not in (start.window, end.window)
-            and (under.kind != "popup" or under.protected)
-        ):
+        if under and under.id not in (start.window, end.window) and (under.kind != "popup" or under.protected):
             await context.pointer.glide(start.point)
             raise DesktopError(
                 Code.TARGET_STALE,
@@ -175,9 +169,7 @@ class Up(AtPoint, kw_only=True):
     async def run(self, context: Context) -> PointerAt:
         if self.button not in context.holds.buttons:
             raise DesktopError(
-                Code.INVALID,
-                f"This agent is not holding the {self.button} button.",
-                "Its hold may have expired.",
+                Code.INVALID, f"This agent is not holding the {self.button} button.", "Its hold may have expired."
             )
         aim = await _aim(context, self) if self.names_a_point else None
         await context.pointer.buttons([ButtonEvent(self.button, False)], aim)
@@ -203,9 +195,7 @@ class ReadPosition(Arguments, kw_only=True):
 
     async def run(self, context: Context) -> Position:
         point = await context.pointer.position()
-        on = next(
-            (display.id for display in await context.screens.displays() if point in display.bounds), None
-        )
+        on = next((display.id for display in await context.screens.displays() if point in display.bounds), None)
         return Position(point.x, point.y, on)
 
 
@@ -242,9 +232,7 @@ async def _holding(context: Context, modifiers: list[Key]) -> AsyncIterator[None
 
 def _require_up(context: Context, button: Button) -> None:
     if button in context.holds.buttons:
-        raise DesktopError(
-            Code.INVALID, f"This agent is holding the {button} button.", "Release it with `mouse up`."
-        )
+        raise DesktopError(Code.INVALID, f"This agent is holding the {button} button.", "Release it with `mouse up`.")
 
 
 def _parse_end(end: End) -> str | tuple[float, float]:

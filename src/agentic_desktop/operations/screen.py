@@ -72,9 +72,7 @@ def _in_plain_view(window: Window, visible: list[Window], displays: list[Display
     if not window.visible or all(window.bounds.overlap(d.bounds) != window.bounds for d in displays):
         return False
     above = visible[: visible.index(window)]
-    strangers = (
-        other for other in above if other.kind not in ("popup", "tooltip") or other.pid != window.pid
-    )
+    strangers = (other for other in above if other.kind not in ("popup", "tooltip") or other.pid != window.pid)
     return not any(other.frame.overlap(window.bounds) for other in strangers)
 
 

@@ -36,9 +36,7 @@ class TaskList(Struct):
 class StartTask(Arguments):
     """Tell the human what this agent is about to do. The title shows in the control."""
 
-    title: Annotated[str, Meta(min_length=1, max_length=200, description="A few words on the work.")] = (
-        UNTITLED
-    )
+    title: Annotated[str, Meta(min_length=1, max_length=200, description="A few words on the work.")] = UNTITLED
 
     async def run(self, context: Context) -> OneTask:
         return OneTask(await context.start_task(self.title))

@@ -61,15 +61,11 @@ class FocusWindow(Action):
         stack = await context.windows.stack()
         window = targets.find_window(context, stack, self.window)
         stack = await targets.give_focus(context, window)
-        return Focused(
-            window=WindowInfo.of(targets.find_window(context, stack, window.id)), verification="verified"
-        )
+        return Focused(window=WindowInfo.of(targets.find_window(context, stack, window.id)), verification="verified")
 
 
 class Windows(Group):
     """The applications' windows."""
 
-    list = Operation(
-        ListWindows, Effect.READ, Permission.SCREEN, Permission.ACCESSIBILITY, Permission.WINDOWS
-    )
+    list = Operation(ListWindows, Effect.READ, Permission.SCREEN, Permission.ACCESSIBILITY, Permission.WINDOWS)
     focus = Operation(FocusWindow, Effect.CHANGE, Permission.WINDOWS, positional="window")

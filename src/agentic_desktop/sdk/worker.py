@@ -103,9 +103,7 @@ class _Worker:
     def _finish(self, number: int) -> None:
         # Even a cancelled dispatch is answered: the broker kills a worker that leaves one open.
         if self._running.pop(number).cancelled():
-            self._channel.send(
-                Failed(number, Fault(Code.CANCELLED, "The call was cancelled.", "", "unknown"))
-            )
+            self._channel.send(Failed(number, Fault(Code.CANCELLED, "The call was cancelled.", "", "unknown")))
 
     async def _answer(self, dispatch: Dispatch) -> None:
         try:

@@ -29,9 +29,7 @@ class DesktopEntries:
     async def launch(self, app: str) -> int | None:
         entry = self._entries().get(app)
         if entry is None:
-            raise DesktopError(
-                Code.NOT_FOUND, f"{app} is no longer installed.", "Choose another application."
-            )
+            raise DesktopError(Code.NOT_FOUND, f"{app} is no longer installed.", "Choose another application.")
         if entry.get("Terminal") == "true":
             raise DesktopError(Code.UNSUPPORTED, f"{app} runs in a terminal.", "Launch a terminal instead.")
         try:
@@ -45,9 +43,7 @@ class DesktopEntries:
                 start_new_session=True,
             )
         except OSError as error:
-            raise DesktopError(
-                Code.FAILED, f"{app} cannot start: {error}.", "Check that it is installed."
-            ) from None
+            raise DesktopError(Code.FAILED, f"{app} cannot start: {error}.", "Check that it is installed.") from None
         threading.Thread(target=process.wait, daemon=True).start()
         return process.pid
 
@@ -97,9 +93,5 @@ def _read(path: Path) -> Mapping[str, str]:
 
 def _app(app_id: str, entry: Mapping[str, str]) -> App:
     program = Path(command_of(entry)[0]).name
-    aliases = (
-        app_id.rpartition(".")[2],
-        entry.get("StartupWMClass"),
-        None if program in _LAUNCHERS else program,
-    )
+    aliases = (app_id.rpartition(".")[2], entry.get("StartupWMClass"), None if program in _LAUNCHERS else program)
     return App(app_id, entry.get("Name", app_id), tuple(dict.fromkeys(filter(None, aliases))))

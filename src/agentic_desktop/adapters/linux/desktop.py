@@ -29,9 +29,7 @@ async def open_adapter(role: Role, ledger: Ledger) -> AsyncIterator[Adapter]:
                 for part in (*_DISPLAY_PARTS, "apps"):
                     adapter.lack(part, reason)
             else:
-                adapter.provide(
-                    "apps", DesktopEntries(os.environ), "Desktop entries, started without a shell."
-                )
+                adapter.provide("apps", DesktopEntries(os.environ), "Desktop entries, started without a shell.")
         yield adapter
 
 

@@ -75,9 +75,7 @@ class Keymap:
     def unused_keycodes(self) -> list[int]:
         return [code for code in KEYCODES if not _library.xkb_keymap_num_layouts_for_key(self._pointer, code)]
 
-    def symbols(
-        self, keycodes: list[int], group: int = 0, locked: int = 0, held: tuple[int, ...] = ()
-    ) -> list[int]:
+    def symbols(self, keycodes: list[int], group: int = 0, locked: int = 0, held: tuple[int, ...] = ()) -> list[int]:
         state = _library.xkb_state_new(self._pointer)
         try:
             _library.xkb_state_update_mask(state, 0, 0, locked, 0, 0, group)

@@ -31,9 +31,7 @@ def main() -> int:
         report(Reply(ok=False, error=fault), None, "--json" in words)
         return INTERRUPTED
     except BrokenPipeError:
-        os.dup2(
-            os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno()
-        )  # Python flushes once more as it exits.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # Python flushes once more as it exits.
         return 1
 
 
@@ -56,11 +54,7 @@ def _run(words: Sequence[str]) -> int:
 
 
 def _call(operation: Operation[Any, Any], arguments: dict[str, Any]) -> int:
-    as_json, agent, output = (
-        arguments.pop("json", False),
-        arguments.pop("agent", None),
-        arguments.pop("output", None),
-    )
+    as_json, agent, output = (arguments.pop("json", False), arguments.pop("agent", None), arguments.pop("output", None))
     if (source := arguments.pop("from_file", None)) is not None:
         files.read_into(arguments, operation, source)
     if output is not None:
@@ -107,6 +101,4 @@ def _require_unicode(words: Sequence[str]) -> None:
     try:
         "".join(words).encode()
     except UnicodeEncodeError:
-        raise DesktopError(
-            Code.INVALID, "An argument is not valid UTF-8.", "Check the terminal's encoding."
-        ) from None
+        raise DesktopError(Code.INVALID, "An argument is not valid UTF-8.", "Check the terminal's encoding.") from None

@@ -46,8 +46,6 @@ def _describe(result: object, data: dict[str, Any]) -> str:
 def _describe_fault(fault: Fault) -> str:
     lines = [f"{fault.code}: {fault.message}", f"hint: {fault.hint}"]
     if fault.delivery != "none":
-        count = (
-            f" ({fault.details['delivered']} of {fault.details['total']})" if "total" in fault.details else ""
-        )
+        count = f" ({fault.details['delivered']} of {fault.details['total']})" if "total" in fault.details else ""
         lines.append(f"delivery: {fault.delivery}{count}")
     return "\n".join(map(one_line, lines))

@@ -45,17 +45,13 @@ class Parser(argparse.ArgumentParser):
         )
 
     def error(self, message: str) -> NoReturn:
-        raise DesktopError(
-            Code.INVALID, f"{message[0].upper()}{message[1:300]}.", f"See `{self.prog} --help`."
-        )
+        raise DesktopError(Code.INVALID, f"{message[0].upper()}{message[1:300]}.", f"See `{self.prog} --help`.")
 
     def read(self, words: Sequence[str]) -> dict[str, Any]:
         self.add_argument("--json", action="store_true", help="Print exactly one JSON object.")
         self.add_argument("--agent", metavar="NAME", help="Act as this agent.")
         # argparse would take a value such as `-10,5` for an option, unless it is joined to its own.
-        takes_value = {
-            flag for action in self._actions if action.nargs != 0 for flag in action.option_strings
-        }
+        takes_value = {flag for action in self._actions if action.nargs != 0 for flag in action.option_strings}
         joined, rest = [], iter(words)
         for word in rest:
             value = next(rest, None) if word in takes_value else None
@@ -96,9 +92,7 @@ def overview(group: str) -> str:
         for name in commands_under(group)
     )
     usage = f"usage: {f'{COMMAND} {group}'.strip()} COMMAND [options]"
-    return "\n\n".join(
-        filter(None, [usage, about, "\n".join(rows), "" if group else _GETTING_STARTED])
-    ).rstrip()
+    return "\n\n".join(filter(None, [usage, about, "\n".join(rows), "" if group else _GETTING_STARTED])).rstrip()
 
 
 def parser_for(operation: Operation[Any, Any]) -> Parser:
@@ -114,14 +108,10 @@ def parser_for(operation: Operation[Any, Any]) -> Parser:
         else:
             parser.add_argument(flag, dest=name, metavar=_metavar(name, spec), help=explanation)
         if spec.get("from_file"):
-            explanation = (
-                f"Read the {name} from a UTF-8 file, or - for standard input, to keep it out of history."
-            )
+            explanation = f"Read the {name} from a UTF-8 file, or - for standard input, to keep it out of history."
             parser.add_argument("--from-file", metavar="FILE", help=explanation)
     if "image" in operation.result.__struct_fields__:
-        parser.add_argument(
-            "--output", metavar="FILE", help="Save the picture, as JPEG if so named, else as PNG."
-        )
+        parser.add_argument("--output", metavar="FILE", help="Save the picture, as JPEG if so named, else as PNG.")
     return parser
 
 

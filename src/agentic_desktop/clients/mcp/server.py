@@ -35,11 +35,7 @@ def serve(connection: Connection) -> None:
 
     async def run() -> None:
         server: Server[Any] = Server(
-            DISTRIBUTION,
-            version=VERSION,
-            instructions=INSTRUCTIONS,
-            on_list_tools=list_tools,
-            on_call_tool=call_tool,
+            DISTRIBUTION, version=VERSION, instructions=INSTRUCTIONS, on_list_tools=list_tools, on_call_tool=call_tool
         )
         async with stdio_server() as (incoming, outgoing):
             await server.run(incoming, outgoing, server.create_initialization_options())
@@ -62,13 +58,9 @@ async def _call(connection: Connection, name: str, given: dict[str, Any]) -> Rep
 
 def _describe(tool: Tool) -> types.Tool:
     hints = types.ToolAnnotations(
-        read_only_hint=tool.read_only,
-        destructive_hint=tool.changes_desktop,
-        open_world_hint=tool.changes_desktop,
+        read_only_hint=tool.read_only, destructive_hint=tool.changes_desktop, open_world_hint=tool.changes_desktop
     )
-    return types.Tool(
-        name=tool.name, description=tool.description, input_schema=tool.schema, annotations=hints
-    )
+    return types.Tool(name=tool.name, description=tool.description, input_schema=tool.schema, annotations=hints)
 
 
 def _result(reply: Reply) -> types.CallToolResult:

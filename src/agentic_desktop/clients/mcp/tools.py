@@ -42,9 +42,7 @@ class Tool:
         lines = [_flowed(_OWN_HELP.get(self.name) or GROUP_HELP[self.name])]
         for action, operation in self.actions.items():
             required = ", ".join(operation.schema.get("required", ()))
-            lines.append(
-                f"- {action}: {_flowed(operation.description)}" + (f" Needs {required}." if required else "")
-            )
+            lines.append(f"- {action}: {_flowed(operation.description)}" + (f" Needs {required}." if required else ""))
         return "\n".join(lines)
 
     @property
@@ -55,11 +53,7 @@ class Tool:
             for name, spec in operation.schema["properties"].items():
                 uses[name][action] = spec
         properties = {name: self._merged(specs) for name, specs in uses.items()}
-        required = [
-            name
-            for name in uses
-            if all(name in op.schema.get("required", ()) for op in self.actions.values())
-        ]
+        required = [name for name in uses if all(name in op.schema.get("required", ()) for op in self.actions.values())]
         if "" not in self.actions:
             properties = {"action": {"type": "string", "enum": list(self.actions)}, **properties}
             required.insert(0, "action")
@@ -88,9 +82,7 @@ class Tool:
         if len(defaults) == len(specs) and len(set(defaults.values())) == 1:
             words.append(f"Default {next(iter(defaults.values()))}.")
         elif defaults:
-            words.append(
-                "Default " + ", ".join(f"{value} for {action}" for action, value in defaults.items()) + "."
-            )
+            words.append("Default " + ", ".join(f"{value} for {action}" for action, value in defaults.items()) + ".")
         return {key: first[key] for key in _KEPT_KEYWORDS if key in first} | {"description": " ".join(words)}
 
 

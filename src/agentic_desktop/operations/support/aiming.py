@@ -26,9 +26,7 @@ def _coordinate(description: str) -> Meta:
 class InSpace(Action, kw_only=True):
     """Arguments that say what coordinates are counted from."""
 
-    capture: (
-        Annotated[str, Meta(max_length=20, description="Coordinates are pixels of this capture.")] | None
-    ) = None
+    capture: Annotated[str, Meta(max_length=20, description="Coordinates are pixels of this capture.")] | None = None
     window: targets.WindowName | None = None
     display: targets.DisplayName | None = None
     desktop: Annotated[bool, Meta(description="Coordinates are the whole desktop's.")] = False
@@ -52,9 +50,7 @@ class AtPoint(InSpace, kw_only=True):
 
 
 def _invalid(message: str) -> DesktopError:
-    return DesktopError(
-        Code.INVALID, message, f"Give `ref`; or `x` and `y` with one of {_SPACES}; or `dx` and `dy`."
-    )
+    return DesktopError(Code.INVALID, message, f"Give `ref`; or `x` and `y` with one of {_SPACES}; or `dx` and `dy`.")
 
 
 def _stale(message: str, hint: str = "Look again, then aim afresh.") -> DesktopError:
@@ -184,11 +180,7 @@ class Aimer:
     @staticmethod
     def _require_uncovered(window: Window, under: Window | None) -> None:
         if under is None or under.id != window.id:
-            cause = (
-                f"is covered there by {targets.label(under)}"
-                if under and window.visible
-                else "is not showing"
-            )
+            cause = f"is covered there by {targets.label(under)}" if under and window.visible else "is not showing"
             raise _stale(f"{targets.label(window)} {cause}.", "Add `focus` to raise it, or look again.")
 
 

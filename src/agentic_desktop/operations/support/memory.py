@@ -91,14 +91,10 @@ class Memory:
             )
         return seen
 
-    def keep_capture(
-        self, area: Rect, width: int, height: int, displays: list[Display], stack: list[Window]
-    ) -> str:
+    def keep_capture(self, area: Rect, width: int, height: int, displays: list[Display], stack: list[Window]) -> str:
         self._captures_issued += 1
         name = f"c{self._captures_issued}"
-        self._captures[name] = Capture(
-            area, width, height, displays, stack, time.monotonic() + CAPTURE_SECONDS
-        )
+        self._captures[name] = Capture(area, width, height, displays, stack, time.monotonic() + CAPTURE_SECONDS)
         if len(self._captures) > MAX_CAPTURES:
             self._captures.popitem(last=False)
         return name

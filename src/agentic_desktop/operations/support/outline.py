@@ -88,9 +88,7 @@ class Outline:
         self.cut = any(line.lstrip().startswith("…") for line in lines)
         return "\n".join(lines)
 
-    def _lines(
-        self, element: Element, depth: int, siblings: int, ref_of: Callable[[Element], str]
-    ) -> Iterator[str]:
+    def _lines(self, element: Element, depth: int, siblings: int, ref_of: Callable[[Element], str]) -> Iterator[str]:
         indent, ref = "  " * depth, ref_of(element)
         yield f"{indent}{ref} {self._descriptions[id(element)]}"
         start = self._offset if element is self._root else 0

@@ -13,9 +13,7 @@ from agentic_desktop.operations.support.waiting import settled
 
 WINDOW_HELP = "A window: its id, `focused`, `app:NAME` or `title:TEXT`."
 WindowName = Annotated[str, Meta(min_length=1, max_length=500, description=WINDOW_HELP)]
-Ref = Annotated[
-    str, Meta(pattern=r"^[eE]\d{1,12}$", description="An element's ref from `inspect` or `find`.")
-]
+Ref = Annotated[str, Meta(pattern=r"^[eE]\d{1,12}$", description="An element's ref from `inspect` or `find`.")]
 DisplayName = Annotated[str, Meta(max_length=100, description="A display's id, or `primary`.")]
 Focus = Annotated[bool, Meta(description="Give the window the focus first.")]
 
@@ -43,9 +41,7 @@ def find_window(context: Context, stack: list[Window], name: str) -> Window:
             windows=[{"id": window.id, "title": clipped(window.title, 80)} for window in listed[:20]],
         )
     if not matches:
-        raise DesktopError(
-            Code.NOT_FOUND, f"No window matches {quoted(name)}.", f"See `windows list`. {WINDOW_HELP}"
-        )
+        raise DesktopError(Code.NOT_FOUND, f"No window matches {quoted(name)}.", f"See `windows list`. {WINDOW_HELP}")
     window = (listed or matches)[0]
     _refuse_protected(context, window)
     context.addresses(window.app)
@@ -78,9 +74,7 @@ def require_operable(context: Context, window: Window, stack: list[Window]) -> N
     """Refuse to act on a protected window, or on the agent's own, where it could answer its own prompts."""
     _refuse_protected(context, window)
     if any(w.visible and w.kind == "popup" and (w.protected or is_own(context, w)) for w in stack):
-        raise DesktopError(
-            Code.PAUSED, "The human has the tray's menu or a lock screen open.", "Try again shortly."
-        )
+        raise DesktopError(Code.PAUSED, "The human has the tray's menu or a lock screen open.", "Try again shortly.")
     owners = {other.pid for other in stack if other.ordinary}
     home = next((pid for pid in context.caller_lineage() if pid in owners), None)
     if home is not None and window.pid == home:
@@ -116,9 +110,7 @@ def find_display(displays: list[Display], name: str) -> Display:
         if display.id.casefold() == name.casefold():
             return display
     known = ", ".join(display.id for display in displays)
-    raise DesktopError(
-        Code.NOT_FOUND, f"There is no display {quoted(name)}.", f"Use `primary` or one of: {known}."
-    )
+    raise DesktopError(Code.NOT_FOUND, f"There is no display {quoted(name)}.", f"Use `primary` or one of: {known}.")
 
 
 def window_of(context: Context, stack: list[Window], ref: str) -> Window:

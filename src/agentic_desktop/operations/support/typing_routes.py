@@ -62,10 +62,7 @@ async def require_responsive(context: Context, window: Window) -> None:
 async def reads_back(context: Context, field: TextField, expected: str) -> bool:
     try:
         found = await settled(
-            context,
-            lambda: context.accessibility.field_text(field.handle),
-            expected.__eq__,
-            READ_BACK_PATIENCE,
+            context, lambda: context.accessibility.field_text(field.handle), expected.__eq__, READ_BACK_PATIENCE
         )
     except DesktopError as error:
         if error.code in _NO_TREE:  # Enter may have closed the dialog.

@@ -83,9 +83,7 @@ class AtSpi:
         try:
             yield await self._registry.application(name), path
         except RefusedError:
-            raise DesktopError(
-                Code.TARGET_STALE, "The element is gone.", "Look again with `inspect`."
-            ) from None
+            raise DesktopError(Code.TARGET_STALE, "The element is gone.", "Look again with `inspect`.") from None
 
     async def _walk(self, window: Window) -> tuple[Walk, Element] | None:
         try:

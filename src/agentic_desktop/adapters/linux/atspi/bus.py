@@ -42,9 +42,7 @@ class Link:
     def connected(self) -> bool:
         return self._bus.connected
 
-    async def call(
-        self, name: str, path: str, interface: str, member: str, signature: str = "", *body: Any
-    ) -> Any:
+    async def call(self, name: str, path: str, interface: str, member: str, signature: str = "", *body: Any) -> Any:
         message = Message(name, path, interface, member, signature=signature, body=list(body), validate=False)
         try:
             async with self._slots, asyncio.timeout(PATIENCE):
@@ -64,9 +62,7 @@ class Link:
 
 
 def not_responding() -> DesktopError:
-    return DesktopError(
-        Code.TIMEOUT, "The application is not responding.", "Wait for it, or use `screen capture`."
-    )
+    return DesktopError(Code.TIMEOUT, "The application is not responding.", "Wait for it, or use `screen capture`.")
 
 
 @contextmanager
@@ -120,9 +116,7 @@ class Application:
 
     async def get(self, path: str, interface: str, name: str) -> Any:
         """One property at a time, since Qt has no `GetAll`."""
-        return (
-            await self.link.call(self.name, path, _PROPERTIES, "Get", "ss", PREFIX + interface, name)
-        ).value
+        return (await self.link.call(self.name, path, _PROPERTIES, "Get", "ss", PREFIX + interface, name)).value
 
     async def put(self, path: str, interface: str, name: str, value: Any) -> None:
         await self.link.call(self.name, path, _PROPERTIES, "Set", "ssv", PREFIX + interface, name, value)

@@ -52,7 +52,5 @@ async def _click_action(app: Application, path: str) -> int | None:
 
 def _unclickable(role: str) -> DesktopError:
     return DesktopError(
-        Code.UNSUPPORTED,
-        f"The application does not let accessibility press this {role}.",
-        "Use `mouse click --ref`.",
+        Code.UNSUPPORTED, f"The application does not let accessibility press this {role}.", "Use `mouse click --ref`."
     )

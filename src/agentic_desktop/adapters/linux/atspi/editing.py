@@ -54,16 +54,12 @@ async def read_field(app: Application, node: Node) -> TextField | None:
 
 async def insert(app: Application, path: str, field: TextField, text: str) -> None:
     if await whole_text(app, path) != field.text:
-        raise DesktopError(
-            Code.TARGET_STALE, "The field's text has just changed.", "Look again before typing."
-        )
+        raise DesktopError(Code.TARGET_STALE, "The field's text has just changed.", "Look again before typing.")
     start, end = (to_offset(app.toolkit, field.text[:offset]) for offset in (field.start, field.end))
     with delivering():
         if start < end:
             await app.call(path, "EditableText", "DeleteText", "ii", start, end)
-        await app.call(
-            path, "EditableText", "InsertText", "isi", start, text, insertion_length(app.toolkit, text)
-        )
+        await app.call(path, "EditableText", "InsertText", "isi", start, text, insertion_length(app.toolkit, text))
         caret = start + to_offset(app.toolkit, text)
         if await app.get(path, "Text", "CaretOffset") != caret:
             await app.call(path, "Text", "SetCaretOffset", "i", caret)
@@ -91,9 +87,7 @@ async def _number_in_range(app: Application, path: str, value: str) -> float:
     with suppress(ValueError):
         if low <= float(value) <= high:
             return float(value)
-    raise DesktopError(
-        Code.INVALID, "That is not a number that this control takes.", f"Use {low:g} to {high:g}."
-    )
+    raise DesktopError(Code.INVALID, "That is not a number that this control takes.", f"Use {low:g} to {high:g}.")
 
 
 async def _offers(app: Application, path: str, interface: str) -> bool:

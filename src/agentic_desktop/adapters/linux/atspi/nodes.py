@@ -44,9 +44,7 @@ async def to_element(app: Application, node: Node, whole_value: bool = False) ->
     )
     if role in _HOLD_TEXT and node.role != vocabulary.PASSWORD_TEXT:
         with suppress(RefusedError):
-            element.value, element.length = await _text(
-                app, node.path, None if whole_value else PREVIEW_CHARACTERS
-            )
+            element.value, element.length = await _text(app, node.path, None if whole_value else PREVIEW_CHARACTERS)
     if role in _HOLD_NUMBERS and not element.value:
         with suppress(RefusedError):
             element.value = f"{await app.get(node.path, 'Value', 'CurrentValue'):.12g}"

@@ -20,9 +20,7 @@ async def provide_accessibility(adapter: Adapter, closing: AsyncExitStack) -> No
     try:
         session = await Link.to(None)
         try:
-            address = os.environ.get("AT_SPI_BUS_ADDRESS") or await session.call(
-                *_LAUNCHER, _LAUNCHER[0], "GetAddress"
-            )
+            address = os.environ.get("AT_SPI_BUS_ADDRESS") or await session.call(*_LAUNCHER, _LAUNCHER[0], "GetAddress")
             setting = await session.call(
                 *_LAUNCHER, "org.freedesktop.DBus.Properties", "Get", "ss", "org.a11y.Status", "IsEnabled"
             )
@@ -32,9 +30,7 @@ async def provide_accessibility(adapter: Adapter, closing: AsyncExitStack) -> No
         closing.push_async_callback(registry.close)
         await registry.names()
     except (RefusedError, DesktopError, *CONNECTION_ERRORS):
-        adapter.lack(
-            "accessibility", "The accessibility bus does not answer. It needs a session bus and at-spi2-core."
-        )
+        adapter.lack("accessibility", "The accessibility bus does not answer. It needs a session bus and at-spi2-core.")
         return
     if setting.value:
         adapter.provide("accessibility", AtSpi(registry), "AT-SPI.")

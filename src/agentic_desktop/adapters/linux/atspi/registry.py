@@ -42,9 +42,7 @@ class Registry:
     async def _pid(self, name: str) -> int | None:
         try:
             return int(
-                await self._bus.call(
-                    _BUS, "/org/freedesktop/DBus", _BUS, "GetConnectionUnixProcessID", "s", name
-                )
+                await self._bus.call(_BUS, "/org/freedesktop/DBus", _BUS, "GetConnectionUnixProcessID", "s", name)
             )
         except RefusedError:
             return None

@@ -46,10 +46,7 @@ class Toplevel:
                 return rectangle
         for rectangle in rectangles:
             unit = round(rectangle.width / box.width * 20) / 20
-            if (
-                max(abs(rectangle.width - box.width * unit), abs(rectangle.height - box.height * unit))
-                <= _SLACK * unit
-            ):
+            if max(abs(rectangle.width - box.width * unit), abs(rectangle.height - box.height * unit)) <= _SLACK * unit:
                 return rectangle
         return None
 
@@ -91,13 +88,9 @@ def twin_of(window: Window, toplevels: list[Toplevel]) -> Toplevel | None:
             bool(toplevel.states & ACTIVE) == window.focused,
         )
 
-    ranked = sorted(
-        (toplevel for toplevel in toplevels if any(likeness(toplevel)[:2])), key=likeness, reverse=True
-    )
+    ranked = sorted((toplevel for toplevel in toplevels if any(likeness(toplevel)[:2])), key=likeness, reverse=True)
     if len(ranked) > 1 and likeness(ranked[0]) == likeness(ranked[1]):
         raise DesktopError(
-            Code.AMBIGUOUS,
-            "The application has several windows that look the same.",
-            "Give this one the focus.",
+            Code.AMBIGUOUS, "The application has several windows that look the same.", "Give this one the focus."
         )
     return ranked[0] if ranked else None

@@ -78,9 +78,7 @@ class Walk:
     async def _children(self, node: Node) -> tuple[list[str], int]:
         """The children to read, and how many more there are."""
         family = self._families.get(node.path, {})
-        if 0 <= node.child_count <= MAX_CHILDREN and all(
-            index in family for index in range(node.child_count)
-        ):
+        if 0 <= node.child_count <= MAX_CHILDREN and all(index in family for index in range(node.child_count)):
             return [family[index] for index in range(node.child_count)], 0
         if node.states & MANAGES_DESCENDANTS or (self.app.toolkit == "Qt" and node.role in _TABLE_ROLES):
             # Listing them makes the application create an object for each, and a sheet has billions.

@@ -21,9 +21,7 @@ LAST_KEYS_PATIENCE = 0.1
 
 
 class X11Keyboard:
-    def __init__(
-        self, server: XServer, toplevels: Toplevels, windows: X11Windows, hands: Hands, ledger: Ledger
-    ):
+    def __init__(self, server: XServer, toplevels: Toplevels, windows: X11Windows, hands: Hands, ledger: Ledger):
         self._server = server
         self._toplevels = toplevels
         self._windows = windows
@@ -33,9 +31,7 @@ class X11Keyboard:
         self._held: dict[Key, xkb.Stroke] = {}
         self._last_window: str | None = None
         self._unmapped = server.connection.generate_id()
-        server.core.CreateWindow(
-            0, self._unmapped, server.root, 0, 0, 1, 1, 0, xproto.WindowClass.InputOnly, 0, 0, []
-        )
+        server.core.CreateWindow(0, self._unmapped, server.root, 0, 0, 1, 1, 0, xproto.WindowClass.InputOnly, 0, 0, [])
 
     async def untypable(self, text: str) -> str:
         self._layout.refresh()
@@ -73,15 +69,11 @@ class X11Keyboard:
                 before = _keycodes(held.values())
                 if event.down:
                     stroke = held[event.key] = self._stroke(event.key, held)
-                    raw += [
-                        (code, True) for code in (*stroke.modifiers, stroke.keycode) if code not in before
-                    ]
+                    raw += [(code, True) for code in (*stroke.modifiers, stroke.keycode) if code not in before]
                 elif event.key in held:
                     stroke = held.pop(event.key)
                     needed = _keycodes(held.values())
-                    raw += [
-                        (code, False) for code in (stroke.keycode, *stroke.modifiers) if code not in needed
-                    ]
+                    raw += [(code, False) for code in (stroke.keycode, *stroke.modifiers) if code not in needed]
             self._inject(raw, ignore_caps_lock=any(len(key.name) == 1 for key in pressed))
             self._held = held
         self._settle_ledger()
@@ -114,9 +106,7 @@ class X11Keyboard:
             if stroke := self._layout.shortcut_stroke(symbol):
                 return stroke
             if key.modifier:
-                raise DesktopError(
-                    Code.UNSUPPORTED, f"This layout has no {key} key.", "Name it with `physical`."
-                )
+                raise DesktopError(Code.UNSUPPORTED, f"This layout has no {key} key.", "Name it with `physical`.")
         stroke = self._layout.stroke(symbol, in_use=_keycodes(held.values()))
         if stroke is None:
             raise _no_keycode()
@@ -141,9 +131,7 @@ class X11Keyboard:
     def _require_focus(self, window: str) -> None:
         if not self._toplevels.has_focus(int(window, 16)):
             raise DesktopError(
-                Code.TARGET_STALE,
-                "The focus has moved to another window.",
-                "Look at the windows before going on.",
+                Code.TARGET_STALE, "The focus has moved to another window.", "Look at the windows before going on."
             )
         if self._is_grabbed() and not self._is_own_menu_open(window):
             raise DesktopError(
@@ -156,9 +144,7 @@ class X11Keyboard:
     def _is_grabbed(self) -> bool:
         """A grab on an unmapped window always fails, and how it fails tells whether someone else has one."""
         mode = xproto.GrabMode.Async
-        reply = self._server.core.GrabKeyboard(
-            False, self._unmapped, xproto.Time.CurrentTime, mode, mode
-        ).reply()
+        reply = self._server.core.GrabKeyboard(False, self._unmapped, xproto.Time.CurrentTime, mode, mode).reply()
         return bool(reply.status == xproto.GrabStatus.AlreadyGrabbed)
 
     def _is_own_menu_open(self, window: str) -> bool:
@@ -174,7 +160,5 @@ def _keycodes(strokes: Iterable[xkb.Stroke]) -> set[int]:
 
 def _no_keycode() -> DesktopError:
     return DesktopError(
-        Code.UNSUPPORTED,
-        "The layout lacks that key, and no keycode is spare.",
-        "Release a key, or use `element set`.",
+        Code.UNSUPPORTED, "The layout lacks that key, and no keycode is spare.", "Release a key, or use `element set`."
     )

@@ -71,10 +71,7 @@ class Layout:
     def shortcut_stroke(self, symbol: int) -> xkb.Stroke | None:
         """With Russian active, a person's Ctrl+A is the key that has A in their Latin layout."""
         keymap = self._live()
-        found = (
-            self._strokes.get(symbol),
-            *(keymap.strokes(group, 0).get(symbol) for group in keymap.groups),
-        )
+        found = (self._strokes.get(symbol), *(keymap.strokes(group, 0).get(symbol) for group in keymap.groups))
         return next((stroke for stroke in found if stroke and stroke.keycode not in self._borrowed), None)
 
     def set_caps_lock(self, locked: bool) -> None:
@@ -93,16 +90,12 @@ class Layout:
             connection = int(xcffib.ffi.cast("uintptr_t", self._server.connection._conn))
             pointer = _from_device(xkb.context(), connection, self._device, 0)
             if not pointer:
-                raise DesktopError(
-                    Code.FAILED, "The X server's keymap cannot be read.", "Set a layout again."
-                )
+                raise DesktopError(Code.FAILED, "The X server's keymap cannot be read.", "Set a layout again.")
             self._keymap = xkb.Keymap(pointer)
             # Loading another layout takes the borrowed keycodes back.
             keycodes = list(self._borrowed)
             present = dict(zip(keycodes, self._keymap.symbols(keycodes), strict=True))
-            self._borrowed = {
-                code: symbol for code, symbol in self._borrowed.items() if present[code] == symbol
-            }
+            self._borrowed = {code: symbol for code, symbol in self._borrowed.items() if present[code] == symbol}
         return self._keymap
 
     def _on_event(self, event: Any) -> None:

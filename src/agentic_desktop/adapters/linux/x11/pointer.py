@@ -75,16 +75,12 @@ class X11Pointer:
         under = self._toplevels.at(aim.point)
         if (aim.window, aim.bounds) != ((under.id, under.bounds) if under else (None, None)):
             raise DesktopError(
-                Code.TARGET_STALE,
-                "The window under the point has just changed.",
-                "Look again, then aim afresh.",
+                Code.TARGET_STALE, "The window under the point has just changed.", "Look again, then aim afresh."
             )
         self._server.fake(_MOTION, 0, aim.point.x, aim.point.y)
 
     def _others_down(self) -> bool:
-        return self._hands.buttons_down() > sum(
-            button <= _LAST_VISIBLE_BUTTON for button in self._ledger["buttons"]
-        )
+        return self._hands.buttons_down() > sum(button <= _LAST_VISIBLE_BUTTON for button in self._ledger["buttons"])
 
     def _physical(self, button: int) -> int:
         """The button that acts as this one, which differs for a left-handed mapping."""

@@ -33,9 +33,7 @@ async def provide_x11(adapter: Adapter, ledger: Ledger, closing: AsyncExitStack)
     if screens.sees_covered:
         adapter.provide("screens", screens, "Displays, and windows even when covered.")
     else:
-        adapter.provide(
-            "screens", screens, "Without Composite, covered windows cannot be captured.", "degraded"
-        )
+        adapter.provide("screens", screens, "Without Composite, covered windows cannot be captured.", "degraded")
     if toplevels.managed:
         adapter.provide("windows", windows, "Through the window manager.")
     else:
@@ -58,7 +56,5 @@ async def provide_x11(adapter: Adapter, ledger: Ledger, closing: AsyncExitStack)
     await undo()
     closing.push_async_callback(undo)
     adapter.provide("pointer", pointer, "XTEST, with five buttons and both wheels.")
-    adapter.provide(
-        "keyboard", keyboard, "XTEST on the live keymap, with spare keycodes for other characters."
-    )
+    adapter.provide("keyboard", keyboard, "XTEST on the live keymap, with spare keycodes for other characters.")
     return None

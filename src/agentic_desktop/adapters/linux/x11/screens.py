@@ -32,9 +32,7 @@ class X11Screens:
         self._grabber: mss.MSS | None = None
         self._grabber_size: Rect | None = None
         self._redirecting = asyncio.Lock()
-        self._has_monitors = (
-            server.has("RANDR") and server.randr.QueryVersion(1, 5).reply().minor_version >= 5
-        )
+        self._has_monitors = server.has("RANDR") and server.randr.QueryVersion(1, 5).reply().minor_version >= 5
         self.sees_covered = server.has("Composite") and bool(server.composite.QueryVersion(0, 4).reply())
 
     async def displays(self) -> list[Display]:
@@ -88,9 +86,7 @@ class X11Screens:
         responding = await self._windows.catch_up(window.id, REPAINT_PATIENCE)
         await asyncio.sleep(REPAINT_SECONDS)
         if not (responding and await self._windows.catch_up(window.id, REPAINT_PATIENCE)):
-            raise DesktopError(
-                Code.TIMEOUT, "The window is covered and not responding.", "Capture the display."
-            )
+            raise DesktopError(Code.TIMEOUT, "The window is covered and not responding.", "Capture the display.")
 
     def _read_redirected(self, outer: int, area: Rect) -> bytes:
         server, pixmap = self._server, self._server.connection.generate_id()

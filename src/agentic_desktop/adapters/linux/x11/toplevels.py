@@ -47,9 +47,7 @@ class Toplevels:
 
     def at(self, point: Point) -> Window | None:
         root, chain = self._server.root, [self._server.root]
-        while (
-            reply := answer(self._core.TranslateCoordinates(root, chain[-1], point.x, point.y))
-        ) and reply.child:
+        while (reply := answer(self._core.TranslateCoordinates(root, chain[-1], point.x, point.y))) and reply.child:
             chain.append(reply.child)
         return next(iter(self._describe(self._classify(chain[1:2]), inner=chain[2:])), None)
 
@@ -121,14 +119,10 @@ class Toplevels:
             bounds = surface.grown(*(-side for side in shadow)) if len(shadow) == 4 else surface
             kind = self._kind(types, toplevel.popup)
             # Toolkits keep tiny popups off the screen for their own purposes.
-            if toplevel.popup and (
-                surface.right <= 0 or surface.bottom <= 0 or size.width * size.height <= 1
-            ):
+            if toplevel.popup and (surface.right <= 0 or surface.bottom <= 0 or size.width * size.height <= 1):
                 return None
             app = classes.strip("\0").rpartition("\0")[2].lower()
-            trays_menu = (
-                pid is not None and pid == tray_pid and kind not in ("panel", "desktop", "normal", "dialog")
-            )
+            trays_menu = pid is not None and pid == tray_pid and kind not in ("panel", "desktop", "normal", "dialog")
             return Window(
                 id=window_id(client),
                 title=title or old_title,
@@ -157,10 +151,7 @@ class Toplevels:
 
         def read() -> int | None:
             reply = answer(known) if known else None
-            pids = [
-                *(value for found in (reply.ids if reply else ()) for value in found.value),
-                *claimed.numbers(),
-            ]
+            pids = [*(value for found in (reply.ids if reply else ()) for value in found.value), *claimed.numbers()]
             return next((int(pid) for pid in pids if pid), None)
 
         return read
@@ -168,6 +159,5 @@ class Toplevels:
 
 def _is_drawn(attributes: Any) -> bool:
     return bool(
-        attributes.map_state == xproto.MapState.Viewable
-        and attributes._class == xproto.WindowClass.InputOutput
+        attributes.map_state == xproto.MapState.Viewable and attributes._class == xproto.WindowClass.InputOutput
     )

@@ -1,0 +1,35 @@
+# `make demo` and `make test` set up whatever they need. See docs/development.md.
+
+UV ?= $(or $(shell command -v uv),.tools/bin/uv)
+BIN := .venv/bin
+PACKAGES := $(BIN)/python -m agentic_desktop.install.packages
+
+.PHONY: demo test test-desktop lint format environment
+
+demo: environment
+	@$(PACKAGES) demo
+	$(BIN)/w3bs-desktop demo
+
+test: lint
+	$(BIN)/pytest tests/unit tests/layer
+
+test-desktop: environment
+	@$(PACKAGES) test
+	$(BIN)/pytest tests/x11
+
+lint: environment
+	@$(PACKAGES) layer
+	$(BIN)/ruff check
+	$(BIN)/ruff format --check
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+format: environment
+	$(BIN)/ruff check --fix-only
+	$(BIN)/ruff format
+
+environment: $(UV)
+	@$(UV) sync --frozen --quiet
+
+.tools/bin/uv:
+	@scripts/install-uv .tools

@@ -1,0 +1,1 @@
+"""A desktop in memory: the shortest complete example of the adapter protocols, and a fast one to test on."""

@@ -1,0 +1,90 @@
+"""The screens and windows parts, and the adapter that brings all the parts together."""
+
+import asyncio
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+
+from PIL import Image
+
+from agentic_desktop.adapters.reference.accessibility import MemoryAccessibility
+from agentic_desktop.adapters.reference.devices import MemoryKeyboard, MemoryPointer
+from agentic_desktop.adapters.reference.world import MemoryWindow, World
+from agentic_desktop.imaging.encoding import encode
+from agentic_desktop.model.desktop import Display, Picture, Window
+from agentic_desktop.model.geometry import Point, Rect
+from agentic_desktop.sdk.adapter import Adapter, Opener, Role
+from agentic_desktop.sdk.ledger import Ledger
+from agentic_desktop.sdk.parts import Encoding
+
+# How long a window takes over a chunk of input, so that there is a middle in which to stop.
+CATCH_UP_SECONDS = 0.002
+
+
+class MemoryScreens:
+    def __init__(self, world: World):
+        self._world = world
+
+    async def displays(self) -> list[Display]:
+        return self._world.displays
+
+    async def capture(self, area: Rect, encoding: Encoding) -> Picture:
+        return _paint(self._world.windows, area, encoding)
+
+    async def capture_window(self, window: Window, encoding: Encoding) -> Picture:
+        return _paint([found for found in self._world.windows if found.id == window.id], window.bounds, encoding)
+
+
+def _paint(windows: list[MemoryWindow], area: Rect, encoding: Encoding) -> Picture:
+    image = Image.new("RGB", (area.width, area.height))
+    for window in reversed(windows):
+        drawn = Image.new("RGB", (window.bounds.width, window.bounds.height), "white")
+        for patch, colour in window.patches:
+            drawn.paste(colour, (patch.x, patch.y, patch.right, patch.bottom))
+        image.paste(drawn, (window.bounds.x - area.x, window.bounds.y - area.y))
+    return encode(image, encoding.format, encoding.max_size)
+
+
+class MemoryWindows:
+    def __init__(self, world: World):
+        self._world = world
+
+    async def stack(self) -> list[Window]:
+        return [self._world.describe(window) for window in self._world.windows]
+
+    async def at(self, point: Point) -> Window | None:
+        window = self._world.under(point)
+        return self._world.describe(window) if window else None
+
+    async def catch_up(self, window: str, patience: float) -> bool:
+        await asyncio.sleep(CATCH_UP_SECONDS)
+        found = self._world.window(window)
+        return found is None or found.responding
+
+    async def focus(self, window: str) -> None:
+        if found := self._world.window(window):
+            self._world.bring_forward(found)
+
+
+def opener(world: World) -> Opener:
+    """It runs in its embedder's process and cannot outlive a kill, so it has no use for the ledger."""
+
+    @asynccontextmanager
+    async def open_adapter(role: Role, ledger: Ledger) -> AsyncIterator[Adapter]:
+        adapter, pointer, keyboard = Adapter("reference"), MemoryPointer(world), MemoryKeyboard(world)
+        if role == "accessibility":
+            adapter.provide("accessibility", MemoryAccessibility(world), "In memory.")
+        else:
+            adapter.provide("screens", MemoryScreens(world), "In memory.")
+            adapter.provide("windows", MemoryWindows(world), "In memory.")
+            adapter.provide("pointer", pointer, "In memory.")
+            adapter.provide("keyboard", keyboard, "In memory.")
+            adapter.lack("apps", "A desktop in memory has no installed applications.")
+        world.open_adapters += 1
+        try:
+            yield adapter
+        finally:
+            await pointer.release([])
+            await keyboard.release([])
+            world.open_adapters -= 1
+
+    return open_adapter

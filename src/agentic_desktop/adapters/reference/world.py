@@ -1,0 +1,88 @@
+"""The state of the in-memory desktop. Whoever embeds it plays the applications and the human."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+
+from agentic_desktop.model.desktop import Display, Window, WindowKind
+from agentic_desktop.model.elements import Element
+from agentic_desktop.model.geometry import Point, Rect
+from agentic_desktop.model.keys import MODIFIERS
+
+
+@dataclass(frozen=True)
+class Received:
+    """An event as a window gets it. `name` is a key's, a button's or an axis's; `at` is in the window."""
+
+    kind: str
+    name: str
+    at: Point
+    modifiers: frozenset[str]
+    steps: int = 0
+
+
+@dataclass(eq=False)
+class MemoryWindow:
+    id: str
+    title: str
+    bounds: Rect
+    # Its elements' bounds are in the window.
+    root: Element
+    app: str = "fixture"
+    pid: int | None = None
+    kind: WindowKind = "normal"
+    protected: bool = False
+    # What it draws on white: rectangles in the window, and their colours.
+    patches: list[tuple[Rect, tuple[int, int, int]]] = field(default_factory=list)
+    responding: bool = True
+    received: list[Received] = field(default_factory=list)
+
+    def elements(self) -> Iterator[Element]:
+        pending = [self.root]
+        while pending:
+            yield (element := pending.pop())
+            pending.extend(reversed(element.children))
+
+    @property
+    def focused_field(self) -> Element | None:
+        return next((e for e in self.elements() if e.role == "textbox" and "focused" in e.states), None)
+
+
+@dataclass
+class World:
+    displays: list[Display] = field(default_factory=lambda: [Display("main", Rect(0, 0, 1280, 800), primary=True)])
+    # Topmost first. The first one has the focus.
+    windows: list[MemoryWindow] = field(default_factory=list)
+    pointer: Point = field(default_factory=lambda: Point(0, 0))
+    # Names of keys and buttons.
+    held_by_layer: set[str] = field(default_factory=set)
+    held_by_human: set[str] = field(default_factory=set)
+    open_adapters: int = 0
+
+    def window(self, window_id: str | None) -> MemoryWindow | None:
+        return next((window for window in self.windows if window.id == window_id), None)
+
+    def under(self, point: Point) -> MemoryWindow | None:
+        return next((window for window in self.windows if point in window.bounds), None)
+
+    def bring_forward(self, window: MemoryWindow) -> None:
+        self.windows = [window, *(other for other in self.windows if other is not window)]
+
+    def describe(self, window: MemoryWindow) -> Window:
+        return Window(
+            id=window.id,
+            title=window.title,
+            app=window.app,
+            pid=window.pid,
+            kind=window.kind,
+            focused=window is self.windows[0],
+            protected=window.protected,
+            bounds=window.bounds,
+            frame=window.bounds,
+            surface=window.bounds,
+        )
+
+    def deliver(self, window: MemoryWindow | None, kind: str, name: str = "", steps: int = 0) -> None:
+        if window:
+            at = Point(self.pointer.x - window.bounds.x, self.pointer.y - window.bounds.y)
+            modifiers = frozenset(self.held_by_layer | self.held_by_human).intersection(MODIFIERS)
+            window.received.append(Received(kind, name, at, modifiers, steps))

@@ -1,0 +1,84 @@
+"""The keyboard."""
+
+from typing import Literal
+
+import pytest
+
+from agentic_desktop.conformance.stage import Stage, refused
+from agentic_desktop.model.errors import Code
+
+MIXED = "First line: <<>> https://a.test/#x?y=@z\n\tSpaß ÀÉÑ, Привет, 你好 😀\n\nlast"
+NAMED_KEYS = [
+    "ArrowUp", "ArrowDown", "ArrowLeft", "ArrowRight", "Home", "End", "PageUp", "PageDown", "Backspace",
+    "Delete", "Escape", "Enter", "Tab", "F1", "F2", "F5", "F12",
+]  # fmt: skip
+
+
+def _pressed(stage: Stage) -> list[str]:
+    return [event.name for event in stage.report().of("key_down")]
+
+
+class TestT4Keyboard:
+    @pytest.mark.parametrize("via", ["auto", "keys"])
+    def test_multi_line_text_in_several_scripts_is_exact(self, stage: Stage, via: Literal["auto", "keys"]) -> None:
+        for _ in range(2):
+            typed = stage.agent.keyboard.type(window=stage.window, text=MIXED, via=via)
+            assert (typed.verification, typed.via) == ("verified", "keys" if via == "keys" else "accessibility")
+        assert stage.report().notes == MIXED * 2
+        assert bool(_pressed(stage)) == (via == "keys")
+
+    def test_more_distinct_characters_than_any_keymap_holds(self, stage: Stage) -> None:
+        text = "".join(map(chr, range(0x4E00, 0x4E00 + 300)))
+        stage.agent.keyboard.type(window=stage.window, text=text, via="keys")
+        assert stage.report().notes == text
+
+    def test_navigation_and_function_keys(self, stage: Stage) -> None:
+        for key in NAMED_KEYS:
+            stage.agent.keyboard.press(window=stage.window, key=key)
+        assert _pressed(stage) == [event.name for event in stage.report().of("key_up")] == NAMED_KEYS
+
+    def test_a_shortcut_presses_and_releases_in_order(self, stage: Stage) -> None:
+        stage.agent.keyboard.shortcut(window=stage.window, keys="Primary+Shift+F6")
+        stage.agent.keyboard.shortcut(window=stage.window, keys="Ctrl+J")
+        events = stage.report().of("key_down", "key_up")
+        assert [e.name for e in events] == ["Ctrl", "Shift", "F6", "F6", "Shift", "Ctrl", "Ctrl", "j", "j", "Ctrl"]
+        assert [events[2].modifiers, events[7].modifiers] == [{"Ctrl", "Shift"}, {"Ctrl"}]
+        assert stage.report().notes == ""
+
+    def test_a_held_modifier_applies_until_it_is_released(self, stage: Stage) -> None:
+        keyboard = stage.agent.keyboard
+        assert keyboard.down(window=stage.window, key="Shift").held == ["Shift"]
+        assert stage.rig.pressed() == {"Shift"}
+        keyboard.press(key="a")
+        with refused(Code.INVALID):
+            keyboard.type(window=stage.window, text="x")
+        assert keyboard.up(key="Shift").held == []
+        keyboard.press(key="a")
+        assert (stage.report().notes, stage.rig.pressed()) == ("Aa", set())
+
+    def test_physical_keys_logical_keys_and_text_are_distinct(self, stage: Stage) -> None:
+        with stage.rig.french_layout() as french:
+            stage.agent.keyboard.press(key="KeyQ", physical=True)
+            stage.agent.keyboard.press(key="q")
+            stage.agent.keyboard.press(key="1")
+            stage.agent.keyboard.type(window=stage.window, text="Enter", via="keys")
+            stage.agent.keyboard.press(key="Enter")
+            assert stage.report().notes == ("a" if french else "q") + "q1Enter\n"
+
+    def test_an_unknown_key_sends_nothing(self, stage: Stage) -> None:
+        with refused(Code.INVALID):
+            stage.agent.keyboard.press(key="Entre")
+        with refused(Code.INVALID):
+            stage.agent.keyboard.shortcut(keys="Ctrl+Nonsense")
+        with refused(Code.INVALID):
+            stage.agent.keyboard.up(key="Shift")
+        stage.assert_untouched()
+
+    def test_text_never_mixes_with_a_modifier_that_the_human_holds(self, stage: Stage) -> None:
+        stage.human.key("Ctrl", down=True)
+        try:
+            with refused(Code.BUSY):
+                stage.agent.keyboard.type(window=stage.window, text="q", via="keys")
+        finally:
+            stage.human.key("Ctrl", down=False)
+        assert "q" not in _pressed(stage)

@@ -1,0 +1,65 @@
+"""What the suite needs of a desktop, apart from the adapter under test."""
+
+from collections.abc import Mapping
+from contextlib import AbstractContextManager
+from typing import Protocol
+
+from agentic_desktop.conformance.scene import Command, Report
+from agentic_desktop.model.geometry import Point
+
+
+class Fixture(Protocol):
+    def command(self, command: Command) -> Report:
+        """Carry it out and report, after taking every event that the desktop has sent.
+
+        `reset` puts the window back, focused, with the caret in its empty notes. `cover` opens another
+        window over it, which takes the focus. `shift` moves it. `rename` relabels its button.
+        """
+
+
+class Human(Protocol):
+    """Uses the real control, with devices of its own."""
+
+    def sees(self) -> str:
+        """The words that the control shows."""
+
+    def choose(self, entry: str) -> None:
+        """Press one of the control's entries."""
+
+    def find_allow(self) -> Point:
+        """Wait for a prompt, and say where its armed Allow button is."""
+
+    def answer(self, allow: bool) -> None: ...
+
+    def key(self, name: str, down: bool) -> None:
+        """Press or release a modifier or Escape."""
+
+
+class Rig(Protocol):
+    # For clients, to find the broker and the tokens.
+    @property
+    def environ(self) -> Mapping[str, str]: ...
+
+    @property
+    def fixture(self) -> Fixture: ...
+
+    @property
+    def human(self) -> Human: ...
+
+    def start_layer(self) -> None:
+        """Harmless if it is running."""
+
+    def crash_layer(self) -> None:
+        """End the broker with no warning. Whatever starts it again is up to the product."""
+
+    def pressed(self) -> set[str]:
+        """The modifiers and main buttons that the desktop itself says are down. Any other key is `key`."""
+
+    def workers(self) -> int:
+        """How many workers exist."""
+
+    def other_display_layout(self) -> AbstractContextManager[None]:
+        """Change the displays meanwhile, but leave the fixture's window where it is."""
+
+    def french_layout(self) -> AbstractContextManager[bool]:
+        """Switch to AZERTY meanwhile. It gives False where the desktop has only the US layout."""

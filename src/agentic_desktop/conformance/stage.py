@@ -1,0 +1,153 @@
+"""What every test starts from: an enabled layer, two agents, and the fixture in front."""
+
+import time
+from collections.abc import Callable, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import ExitStack, contextmanager
+from functools import partial
+from typing import Any, TypeVar
+
+import pytest
+
+from agentic_desktop.clients.python import Desktop
+from agentic_desktop.conformance import scene
+from agentic_desktop.conformance.rig import Rig
+from agentic_desktop.model.errors import Code, DesktopError
+from agentic_desktop.model.geometry import Rect
+from agentic_desktop.model.status import State
+from agentic_desktop.operations.windows import WindowInfo
+
+_Value = TypeVar("_Value")
+PATIENCE = 30.0
+AGENTS = {"first": "desktop", "second": "desktop", "watcher": "observe"}
+# Long enough to be still going when a test interrupts it.
+LONG_TEXT = "Съешь ещё этих quick brown Foxes 敏捷的狐狸. " * 1000
+
+
+def until(read: Callable[[], _Value | None], what: str = "") -> _Value:
+    """The first reading that is true."""
+    deadline = time.monotonic() + PATIENCE
+    while not (value := read()):
+        if time.monotonic() > deadline:
+            pytest.fail(f"Gave up waiting for {what or 'a condition'}.")
+        time.sleep(0.01)
+    return value
+
+
+@contextmanager
+def refused(code: Code, delivery: str = "none") -> Iterator[None]:
+    with pytest.raises(DesktopError) as caught:
+        yield
+    assert (caught.value.code, caught.value.delivery) == (code, delivery), str(caught.value)
+    assert caught.value.hint
+
+
+def failure(call: Future[Any]) -> DesktopError:
+    error = call.exception(PATIENCE)
+    assert isinstance(error, DesktopError), f"Expected an error, and got {error or call.result()}."
+    return error
+
+
+class Stage:
+    def __init__(self, rig: Rig, closing: ExitStack):
+        self.rig = rig
+        self.human = rig.human
+        self._closing = closing
+        self._threads = closing.enter_context(ThreadPoolExecutor(8))
+        self.agent = self.client("first")
+        self.window = ""
+
+    def client(self, agent: str) -> Desktop:
+        return self._closing.enter_context(Desktop(agent, environ=self.rig.environ))
+
+    def meanwhile(self, call: Callable[[], _Value]) -> Future[_Value]:
+        return self._threads.submit(call)
+
+    def allowed(self, ask: Callable[[], _Value]) -> _Value:
+        asking = self.meanwhile(ask)
+        self.human.answer(allow=True)
+        return asking.result(PATIENCE)
+
+    def state(self) -> State | None:
+        """None while there is no broker."""
+        try:
+            return self.agent.status().state
+        except DesktopError:
+            return None
+
+    def set_up(self) -> None:
+        self.rig.start_layer()
+        present = {agent.name: agent.policy for agent in self.agent.agents.list().agents if not agent.revoked}
+        for name, policy in AGENTS.items():
+            if present.get(name) != policy:
+                self.allowed(partial(self.agent.agents.add, name, policy))
+        self.enable()
+        self.rig.fixture.command("reset")
+        self.window = until(self._fixture_in_place, "the fixture's window").id
+        self.agent.windows.focus(self.window)
+        self.agent.tasks.end()
+        self.rig.fixture.command("reset")
+
+    def enable(self) -> None:
+        if self.state() is not State.ENABLED:
+            self.allowed(self.agent.enable)
+
+    def report(self) -> scene.Report:
+        return self.rig.fixture.command("report")
+
+    def titled(self, title: str) -> WindowInfo | None:
+        return next((window for window in self.agent.windows.list().windows if window.title == title), None)
+
+    def cover(self) -> WindowInfo:
+        self.rig.fixture.command("cover")
+        return until(
+            lambda: cover if (cover := self.titled(scene.COVER_TITLE)) and cover.focused else None, "the cover"
+        )
+
+    def shift(self) -> None:
+        before = self.bounds()
+        self.rig.fixture.command("shift")
+        until(lambda: self.bounds() != before, "the window to move")
+
+    def bounds(self) -> Rect:
+        window = self.titled(scene.TITLE)
+        assert window is not None
+        return window.bounds
+
+    def ref(self, name: str) -> str:
+        return self.agent.find(window=self.window, name=name).elements[0].ref
+
+    def start_typing(self) -> Future[Any]:
+        typing = self.meanwhile(lambda: self.agent.keyboard.type(window=self.window, text=LONG_TEXT, via="keys"))
+        until(lambda: self.report().notes or typing.done(), "the first keys")
+        return typing
+
+    def start_dragging(self, modifiers: str = "") -> Future[Any]:
+        dragging = self.meanwhile(
+            lambda: self.agent.mouse.drag(
+                window=self.window, from_=(10, 10), to=(390, 250), duration=20, modifiers=modifiers
+            )
+        )
+        until(lambda: "left" in self.rig.pressed() or dragging.done(), "the drag's press")
+        return dragging
+
+    def assert_untouched(self) -> None:
+        report = self.report()
+        inputs = [event for event in report.events + report.cover_events if event.kind not in ("move", "hover")]
+        assert (inputs, report.notes, report.checked) == ([], "", False)
+
+    def _fixture_in_place(self) -> WindowInfo | None:
+        window = self.titled(scene.TITLE)
+        in_place = window and window.visible and window.bounds == scene.WINDOW
+        return window if in_place and not self.titled(scene.COVER_TITLE) else None
+
+
+@pytest.fixture
+def stage(rig: Rig) -> Iterator[Stage]:
+    with ExitStack() as closing:
+        prepared = Stage(rig, closing)
+        prepared.set_up()
+        yield prepared
+        if prepared.state() is State.ENABLING or prepared.agent.status().paused:
+            prepared.agent.stop()
+    until(lambda: not rig.pressed(), "everything to be released")

@@ -1,0 +1,170 @@
+"""Starting and stopping."""
+
+import socket
+
+import msgspec
+import pytest
+
+from agentic_desktop.conformance.stage import LONG_TEXT, Stage, failure, refused, until
+from agentic_desktop.model.envelope import Request
+from agentic_desktop.model.errors import Code, DesktopError
+from agentic_desktop.model.keys import EMERGENCY_SHORTCUT
+from agentic_desktop.model.locations import Locations
+from agentic_desktop.model.status import State
+
+
+def _assert_visibly_disabled(stage: Stage) -> None:
+    until(lambda: stage.state() is State.DISABLED, "the state Disabled")
+    assert "Status: Disabled" in stage.human.sees()
+    assert (stage.rig.workers(), stage.rig.pressed()) == (0, set())
+    with refused(Code.DISABLED):
+        stage.agent.windows.list()
+
+
+def _press_emergency_shortcut(stage: Stage) -> None:
+    keys = EMERGENCY_SHORTCUT.split("+")
+    for key in keys:
+        stage.human.key(key, down=True)
+    for key in reversed(keys):
+        stage.human.key(key, down=False)
+
+
+class TestT1StartsDisabled:
+    def test_after_a_restart(self, stage: Stage) -> None:
+        assert "Status: Enabled" in stage.human.sees()
+        stage.agent.quit()
+        until(lambda: stage.state() is None, "the broker to end")
+        stage.rig.start_layer()
+        _assert_visibly_disabled(stage)
+
+    def test_after_a_crash_in_the_middle_of_a_hold(self, stage: Stage) -> None:
+        stage.agent.keyboard.down(key="Shift")
+        stage.rig.crash_layer()
+        _assert_visibly_disabled(stage)
+        assert stage.agent.tasks.list().tasks[0].state != "running"
+
+    def test_starting_again_changes_nothing(self, stage: Stage) -> None:
+        before = stage.agent.status()
+        stage.rig.start_layer()
+        assert stage.agent.status() == before
+
+
+class TestT9Stops:
+    def test_during_typing(self, stage: Stage) -> None:
+        typing = stage.start_typing()
+        stage.agent.disable()
+        at_the_stop, error = stage.report().notes, failure(typing)
+        assert (error.code, error.delivery) == (Code.DISABLED, "partial")
+        assert error.details["delivered"] <= len(at_the_stop) < len(LONG_TEXT)
+        assert LONG_TEXT.startswith(at_the_stop)
+        assert stage.rig.pressed() == set()
+        stage.enable()
+        assert stage.report().notes == at_the_stop
+
+    def test_during_a_drag_only_our_holds_are_released(self, stage: Stage) -> None:
+        dragging = stage.start_dragging(modifiers="Ctrl")
+        stage.human.key("Shift", down=True)
+        try:
+            assert stage.rig.pressed() == {"left", "Ctrl", "Shift"}
+            stage.agent.stop()
+            assert stage.rig.pressed() == {"Shift"}
+        finally:
+            stage.human.key("Shift", down=False)
+        error = failure(dragging)
+        assert (error.code, error.delivery) == (Code.DISABLED, "partial")
+        (release,) = stage.report().of("release")
+        assert release.x < 390
+
+    @pytest.mark.parametrize("entry", ["Disable agent access", "Stop all agent activity"])
+    def test_from_the_control_during_a_hold(self, stage: Stage, entry: str) -> None:
+        stage.agent.keyboard.down(key="Shift")
+        stage.human.choose(entry)
+        _assert_visibly_disabled(stage)
+
+    def test_a_client_that_leaves_takes_its_holds_with_it(self, stage: Stage) -> None:
+        stage.agent.keyboard.down(key="Ctrl")
+        stage.agent.mouse.down(window=stage.window, x=5, y=5)
+        assert stage.rig.pressed() == {"Ctrl", "left"}
+        stage.agent.close()
+        stage.client("second").mouse.move(window=stage.window, x=6, y=6)
+        assert stage.rig.pressed() == set()
+
+    def test_cancelling_a_task_stops_its_input_and_leaves_the_layer_on(self, stage: Stage) -> None:
+        task = stage.agent.tasks.start("A long drag").task
+        dragging = stage.start_dragging()
+        assert stage.agent.tasks.cancel(task.id).task.state == "cancelled"
+        assert (failure(dragging).code, stage.rig.pressed(), stage.state()) == (Code.CANCELLED, set(), State.ENABLED)
+
+
+class TestT10NothingIsSeenAfterAStop:
+    def test_observers_are_refused_and_the_workers_are_gone(self, stage: Stage) -> None:
+        seen: list[object] = []
+
+        def observe() -> None:
+            watcher = stage.client("watcher")
+            while True:
+                seen.append(watcher.screen.capture(format="png"))
+                seen.append(watcher.inspect(window=stage.window))
+
+        observers = [stage.meanwhile(observe) for _ in range(3)]
+        until(lambda: len(seen) > 6)
+        assert stage.rig.workers() > 0
+        stage.agent.disable()
+        assert stage.rig.workers() == 0
+        assert {failure(observer).code for observer in observers} == {Code.DISABLED}
+
+    def test_a_result_that_was_not_read_in_time_never_arrives_whole(self, stage: Stage) -> None:
+        locations = Locations.of(stage.rig.environ)
+        token = locations.token("watcher").read_text().strip()
+        capture = Request(operation="screen capture", arguments={"format": "png"}, token=token)
+        with socket.socket(socket.AF_UNIX) as slow:
+            slow.connect(str(locations.socket))
+            slow.sendall((msgspec.json.encode(capture) + b"\n") * 15)
+            until(lambda: slow.recv(1, socket.MSG_PEEK))
+            stage.agent.disable()
+            slow.setblocking(False)
+            at_the_stop = len(slow.recv(1 << 24, socket.MSG_PEEK))
+            slow.setblocking(True)
+            slow.shutdown(socket.SHUT_WR)
+            with slow.makefile("rb") as stream:
+                afterwards = stream.read()[at_the_stop:]
+        assert all(b'"ok":false' in line for line in afterwards.splitlines()), afterwards[:200]
+
+    def test_refs_and_captures_die_with_their_generation(self, stage: Stage) -> None:
+        ref, capture = stage.ref("Press me"), stage.agent.screen.capture(window=stage.window).capture
+        stage.agent.disable()
+        stage.enable()
+        assert stage.ref("Press me") != ref
+        with pytest.raises(DesktopError, match="target_stale"):
+            stage.agent.element.get(ref)
+        with refused(Code.TARGET_STALE):
+            stage.agent.mouse.click(capture=capture, x=5, y=5)
+
+
+class TestT13EmergencyShortcut:
+    def test_while_an_agent_drags_with_modifiers_held(self, stage: Stage) -> None:
+        dragging = stage.start_dragging(modifiers="Ctrl+Shift")
+        _press_emergency_shortcut(stage)
+        assert failure(dragging).code == Code.DISABLED
+        _assert_visibly_disabled(stage)
+        assert "emergency" in (stage.agent.status().cause or "")
+
+    def test_while_an_agent_types(self, stage: Stage) -> None:
+        typing = stage.start_typing()
+        _press_emergency_shortcut(stage)
+        assert failure(typing).code == Code.DISABLED
+        _assert_visibly_disabled(stage)
+        assert LONG_TEXT.startswith(stage.report().notes)
+
+    def test_nothing_resumes_even_when_the_human_enables_again(self, stage: Stage) -> None:
+        dragging = stage.start_dragging()
+        queued = stage.meanwhile(lambda: stage.agent.keyboard.type(window=stage.window, text="queued"))
+        _press_emergency_shortcut(stage)
+        assert failure(dragging).code == failure(queued).code == Code.DISABLED
+        stage.enable()
+        assert (stage.report().notes, stage.rig.pressed()) == ("", set())
+
+    def test_an_agent_cannot_send_it(self, stage: Stage) -> None:
+        with refused(Code.DENIED):
+            stage.agent.keyboard.shortcut(keys=f"Ctrl+{EMERGENCY_SHORTCUT}")
+        stage.assert_untouched()
