@@ -15,7 +15,7 @@ test: lint
 
 test-desktop: environment
 	@$(PACKAGES) test
-	$(BIN)/pytest tests/x11
+	$(BIN)/pytest tests/desktop tests/install
 
 lint: environment
 	@$(PACKAGES) layer

@@ -24,7 +24,8 @@ def main() -> int:
         from agentic_desktop.control.application import run
     except (ImportError, OSError) as error:
         return give_up(f"{error}.")
-    return run(end, after_crash="--after-crash" in sys.argv)
+    run(end, after_crash="--after-crash" in sys.argv)
+    return 0
 
 
 if __name__ == "__main__":

@@ -1,22 +1,26 @@
 """The control: it shows what the broker says, and passes on what the human does."""
 
+import asyncio
 import os
 import socket
 
-from PySide6.QtWidgets import QApplication, QDialog, QSystemTrayIcon
+from PySide6.QtWidgets import QApplication, QDialog
+from qasync import QEventLoop
 
 from agentic_desktop.control.broker_link import BrokerLink
-from agentic_desktop.control.faces import Buttons, SwitchWindow, Tray
 from agentic_desktop.control.icons import state_icon
+from agentic_desktop.control.integration import Integration
+from agentic_desktop.control.linux.integration import integrate
+from agentic_desktop.control.menu import Command, Face
 from agentic_desktop.control.prompt import PromptDialog
-from agentic_desktop.control.shortcut_x11 import X11Shortcut
-from agentic_desktop.model.control import Answer, AskToEnable, Ping, Present, Prompt, Show, ToControl, Withdraw
+from agentic_desktop.control.window import SwitchWindow
+from agentic_desktop.model.control import Answer, AskToEnable, Present, Prompt, Show, ToControl, Withdraw
 from agentic_desktop.model.keys import EMERGENCY_SHORTCUT
 from agentic_desktop.model.product import DISTRIBUTION, TITLE
 from agentic_desktop.model.status import State, Status
 
 
-def run(end: socket.socket, after_crash: bool) -> int:
+def run(end: socket.socket, after_crash: bool) -> None:
     # The prompts must reach a screen reader whatever the desktop's accessibility setting is.
     os.environ["QT_LINUX_ACCESSIBILITY_ALWAYS_ON"] = "1"
     # A platform such as `offscreen` or `vnc` would count as shown where no human sees it.
@@ -26,52 +30,54 @@ def run(end: socket.socket, after_crash: bool) -> int:
     application = QApplication([TITLE])
     application.setQuitOnLastWindowClosed(False)
     application.setWindowIcon(state_icon(State.ENABLING))
-    control = Control(end, after_crash)
-    status = application.exec()
-    control.withdraw()
-    return status
+    loop = QEventLoop(application)
+    asyncio.set_event_loop(loop)
+    loop.run_until_complete(Control(end, after_crash).serve())
 
 
 class Control:
     def __init__(self, end: socket.socket, after_crash: bool):
-        self._link = BrokerLink(end, after_crash, self._receive, on_end=lambda: QApplication.exit(0))
-        self._buttons = Buttons(self._ask_to_enable, self._link.stop)
-        on_x11 = QApplication.platformName() == "xcb"
-        self._shortcut = X11Shortcut(lambda: self._link.stop("emergency")) if on_x11 else None
+        self._ended = asyncio.Event()
+        self._link = BrokerLink(end, after_crash, self._receive, self._ended.set)
+        self._window = SwitchWindow(self._choose)
+        self._integration: Integration | None = None
         self._status: Status | None = None
-        self._face: Tray | SwitchWindow | None = None
+        self._face: Face | None = None
+        self._announced: Present | None = None
         self._prompt: tuple[int, PromptDialog] | None = None
-        self._choose_face()
 
-    def withdraw(self) -> None:
-        if self._face:
+    async def serve(self) -> None:
+        self._integration = await integrate(self._choose, self._refresh)
+        self._refresh()
+        await self._ended.wait()
+
+    def _refresh(self) -> None:
+        """Whatever comes and goes on the desktop, the switch stays in sight."""
+        if self._integration is None:
+            return
+        face = next((face for face in self._integration.faces if face.available), self._window)
+        if self._face and self._face is not face:
             self._face.withdraw()
-
-    def _choose_face(self) -> None:
-        """A tray can start after us, or crash. The switch must stay in sight either way."""
-        face_type = Tray if QSystemTrayIcon.isSystemTrayAvailable() else SwitchWindow
-        if not isinstance(self._face, face_type):
-            self.withdraw()
-            self._face = face_type(self._buttons)
-            if self._status:
-                self._face.present(self._status)
-            shortcut = EMERGENCY_SHORTCUT if self._shortcut else None
-            self._link.send(Present("tray" if face_type is Tray else "window", shortcut))
+        self._face = face
+        if self._status:
+            face.present(self._status)
+            for shortcut in self._integration.shortcuts:
+                shortcut.arm(self._status.state in (State.ENABLING, State.ENABLED))
+        has_shortcut = any(shortcut.available for shortcut in self._integration.shortcuts)
+        present = Present(face.kind, EMERGENCY_SHORTCUT if has_shortcut else None)
+        if present != self._announced:
+            self._announced = present
+            self._link.send(present)
 
     def _receive(self, message: ToControl) -> None:
         match message:
             case Show(status):
                 self._status = status
-                if self._shortcut:
-                    self._shortcut.arm(status.state in (State.ENABLING, State.ENABLED))
-                if self._face:
-                    self._face.present(status)
+                self._refresh()
             case Prompt():
                 self._open_prompt(message)
             case Withdraw(number) if self._prompt and self._prompt[0] == number:
                 self._prompt[1].reject()
-            case Ping():
-                self._choose_face()
 
     def _open_prompt(self, prompt: Prompt) -> None:
         dialog = PromptDialog(prompt)
@@ -86,8 +92,10 @@ class Control:
         dialog.show()
         dialog.activateWindow()
 
-    def _ask_to_enable(self) -> None:
-        if self._prompt:
+    def _choose(self, command: Command) -> None:
+        if command != "enable":
+            self._link.stop(command)
+        elif self._prompt:
             self._prompt[1].raise_()
             self._prompt[1].activateWindow()
         else:

@@ -1,7 +1,11 @@
 """A shape for each state, so that colour is never the only sign."""
 
+import sys
+from array import array
+from functools import cache
+
 from PySide6.QtCore import QPointF, QRectF, Qt
-from PySide6.QtGui import QColor, QIcon, QPainter, QPen, QPixmap, QPolygonF
+from PySide6.QtGui import QColor, QIcon, QImage, QPainter, QPen, QPixmap, QPolygonF
 
 from agentic_desktop.model.status import State
 
@@ -29,6 +33,18 @@ def state_icon(state: State) -> QIcon:
         painter.setBrush(Qt.GlobalColor.white)
         _draw_mark(painter, state)
     return QIcon(pixmap)
+
+
+@cache
+def state_pixels(state: State, size: int) -> bytes:
+    """ARGB in network byte order."""
+    scaling = Qt.AspectRatioMode.IgnoreAspectRatio, Qt.TransformationMode.SmoothTransformation
+    image = state_icon(state).pixmap(_SIZE).toImage().scaled(size, size, *scaling)
+    image.convertTo(QImage.Format.Format_ARGB32)
+    pixels = array("I", bytes(image.constBits()))
+    if sys.byteorder == "little":
+        pixels.byteswap()
+    return pixels.tobytes()
 
 
 def _draw_shape(painter: QPainter, state: State) -> None:

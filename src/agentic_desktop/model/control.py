@@ -8,7 +8,7 @@ from typing import Literal
 
 from msgspec import Struct
 
-from agentic_desktop.model.status import Status
+from agentic_desktop.model.status import FaceKind, Status
 
 StopReason = Literal["disable", "stop_all", "emergency", "quit"]
 
@@ -43,7 +43,7 @@ class Farewell(Struct, tag=True):
 class Present(Struct, tag=True):
     """The control is on the screen. Sent again whenever its face changes."""
 
-    face: Literal["tray", "window"]
+    face: FaceKind
     emergency_shortcut: str | None
 
 

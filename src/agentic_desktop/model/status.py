@@ -9,6 +9,7 @@ from agentic_desktop.model.errors import Delivery
 from agentic_desktop.model.policies import Permission
 
 TaskState = Literal["running", "ended", "cancelled", "interrupted"]
+FaceKind = Literal["tray", "panel", "window"]
 UNTITLED = "Untitled task"
 
 
@@ -39,7 +40,7 @@ class Status(Struct, frozen=True, kw_only=True):
     version: str
     generation: int
     backend: str | None
-    control: Literal["tray", "window"] | None
+    control: FaceKind | None
     emergency_shortcut: str | None
     active: Activity | None
 

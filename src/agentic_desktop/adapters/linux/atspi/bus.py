@@ -7,18 +7,16 @@ from typing import Any
 
 from dbus_fast import Message, MessageType
 from dbus_fast.aio import MessageBus
-from dbus_fast.errors import AuthError, InvalidAddressError
 
+from agentic_desktop.freedesktop.bus import CONNECTION_ERRORS, PROPERTIES
 from agentic_desktop.model.errors import Code, DesktopError
 
 PREFIX = "org.a11y.atspi."
 ROOT = "/org/a11y/atspi/accessible/root"
 NULL = "/org/a11y/atspi/null"
 PATIENCE = 4.0
-CONNECTION_ERRORS = (OSError, EOFError, AuthError, InvalidAddressError)
 # dbus-fast drops the connection once the socket's send buffer is full.
 _IN_FLIGHT = 96
-_PROPERTIES = "org.freedesktop.DBus.Properties"
 
 
 class RefusedError(Exception):
@@ -116,10 +114,10 @@ class Application:
 
     async def get(self, path: str, interface: str, name: str) -> Any:
         """One property at a time, since Qt has no `GetAll`."""
-        return (await self.link.call(self.name, path, _PROPERTIES, "Get", "ss", PREFIX + interface, name)).value
+        return (await self.link.call(self.name, path, PROPERTIES, "Get", "ss", PREFIX + interface, name)).value
 
     async def put(self, path: str, interface: str, name: str, value: Any) -> None:
-        await self.link.call(self.name, path, _PROPERTIES, "Set", "ssv", PREFIX + interface, name, value)
+        await self.link.call(self.name, path, PROPERTIES, "Set", "ssv", PREFIX + interface, name, value)
 
     async def states(self, path: str) -> int:
         low, high = await self.call(path, "Accessible", "GetState")

@@ -4,8 +4,9 @@ import os
 from contextlib import AsyncExitStack
 
 from agentic_desktop.adapters.linux.atspi.accessibility import AtSpi
-from agentic_desktop.adapters.linux.atspi.bus import CONNECTION_ERRORS, Link, RefusedError
+from agentic_desktop.adapters.linux.atspi.bus import Link, RefusedError
 from agentic_desktop.adapters.linux.atspi.registry import Registry
+from agentic_desktop.freedesktop.bus import CONNECTION_ERRORS
 from agentic_desktop.model.errors import DesktopError
 from agentic_desktop.sdk.adapter import Adapter
 

@@ -22,6 +22,8 @@ _RAW_KEYS = xinput.XIEventMask.RawKeyPress | xinput.XIEventMask.RawKeyRelease
 
 
 class X11Shortcut(QObject):
+    available = True
+
     def __init__(self, pressed: Callable[[], None]):
         super().__init__()
         self._pressed = pressed

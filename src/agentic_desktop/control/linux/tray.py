@@ -1,0 +1,144 @@
+"""The switch as a tray item, through the StatusNotifierItem and dbusmenu protocols.
+
+Qt's own tray item opens no menu on a left click under Wayland, and does not say when its tray has gone.
+"""
+
+import asyncio
+import os
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from typing import Any
+
+from dbus_fast import Variant
+
+from agentic_desktop.control import menu
+from agentic_desktop.control.icons import state_pixels
+from agentic_desktop.freedesktop.bus import Bus, BusError
+from agentic_desktop.model.product import DISTRIBUTION, TITLE
+from agentic_desktop.model.status import FaceKind, State, Status
+
+_WATCHER = "org.kde.StatusNotifierWatcher"
+_ITEM = "/StatusNotifierItem", "org.kde.StatusNotifierItem"
+_MENU = "/Menu", "com.canonical.dbusmenu"
+_ICON_SIZES = (22, 32, 64)
+_Row = dict[str, Variant]
+# Every row always exists and keeps its number. A change only relabels, shows and hides them.
+_FIRST_COMMAND = 4 + menu.MAX_DETAILS
+_COMMANDS = dict(enumerate(menu.LABELS, _FIRST_COMMAND))
+
+
+class Tray:
+    kind: FaceKind = "tray"
+
+    def __init__(self, bus: Bus, choose: menu.Choose, on_change: Callable[[], None]):
+        self._bus = bus
+        self._choose = choose
+        self._on_change = on_change
+        self._watcher = bus.remote(_WATCHER, "/StatusNotifierWatcher")
+        self._name = f"org.kde.StatusNotifierItem-{os.getpid()}-1"
+        self._status: Status | None = None
+        self._registered_with: str | None = None
+        self._doubt = asyncio.Event()
+        self.available = False
+        bus.serve(*_ITEM, {}, self._item_properties)
+        bus.serve(
+            *_MENU,
+            {
+                "GetLayout": ("u(ia{sv}av)", self._layout),
+                "GetGroupProperties": ("a(ia{sv})", self._group_properties),
+                "AboutToShow": ("b", lambda _: [False]),
+                "AboutToShowGroup": ("aiai", lambda _: [[], []]),
+                "Event": ("", self._event),
+                "EventGroup": ("ai", self._events),
+            },
+            lambda: {"Version": Variant("u", 3), "Status": Variant("s", "normal")},
+        )
+
+    async def start(self) -> None:
+        await self._bus.connection.request_name(self._name)
+        await self._bus.watch(_WATCHER, self._doubt.set)
+        for signal in ("StatusNotifierHostRegistered", "StatusNotifierHostUnregistered"):
+            await self._watcher.on(signal, lambda *_: self._doubt.set())
+        await self._register()
+        self._following = asyncio.create_task(self._follow())
+
+    def present(self, status: Status) -> None:
+        before, self._status = self._status, status
+        if before is None:
+            self._bus.emit(*_ITEM, "NewStatus", "s", "Active")
+        if before is None or before.state is not status.state:
+            self._bus.emit(*_ITEM, "NewIcon")
+        self._bus.emit(*_ITEM, "NewToolTip")
+        self._bus.emit(*_MENU, "ItemsPropertiesUpdated", "a(ia{sv})a(ias)", *self._group_properties([]), [])
+
+    def withdraw(self) -> None:
+        self._status = None
+        self._bus.emit(*_ITEM, "NewStatus", "s", "Passive")
+
+    async def _follow(self) -> None:
+        """A tray can start after us, crash, or be replaced."""
+        while await self._doubt.wait():
+            self._doubt.clear()
+            await self._register()
+            self._on_change()
+
+    async def _register(self) -> None:
+        hosted = False
+        with suppress(BusError):
+            if watcher := await self._bus.owner(_WATCHER):
+                if watcher != self._registered_with:
+                    await self._watcher.call("RegisterStatusNotifierItem", "s", self._name)
+                    self._registered_with = watcher
+                hosted = await self._watcher.get("IsStatusNotifierHostRegistered")
+        self.available = hosted
+
+    def _item_properties(self) -> dict[str, Variant]:
+        status = self._status
+        state = status.state if status else State.DISABLED
+        return {
+            "Id": Variant("s", DISTRIBUTION),
+            "Title": Variant("s", TITLE),
+            "Category": Variant("s", "ApplicationStatus"),
+            "Status": Variant("s", "Active" if status else "Passive"),
+            "IconName": Variant("s", ""),
+            "IconPixmap": Variant("a(iiay)", [[size, size, state_pixels(state, size)] for size in _ICON_SIZES]),
+            "ToolTip": Variant("(sa(iiay)ss)", ["", [], menu.summary(status) if status else TITLE, ""]),
+            "ItemIsMenu": Variant("b", True),
+            "Menu": Variant("o", _MENU[0]),
+        }
+
+    def _rows(self) -> dict[int, _Row]:
+        status = self._status
+        notes = [TITLE, menu.headline(status), *menu.details(status)] if status else [TITLE]
+        notes += [""] * (2 + menu.MAX_DETAILS - len(notes))
+        offered = menu.offered(status) if status else []
+        rows = [
+            *(_row(note, enabled=False, visible=bool(note)) for note in notes),
+            {"type": Variant("s", "separator")},
+            *(_row(menu.LABELS[command], enabled=True, visible=command in offered) for command in _COMMANDS.values()),
+        ]
+        return dict(enumerate(rows, 1))
+
+    def _layout(self, parent: int, *_: object) -> list[Any]:
+        rows = self._rows()
+        if parent:
+            return [1, [parent, rows.get(parent, {}), []]]
+        children = [Variant("(ia{sv}av)", [number, row, []]) for number, row in rows.items()]
+        return [1, [0, {"children-display": Variant("s", "submenu")}, children]]
+
+    def _group_properties(self, numbers: Sequence[int], *_: object) -> list[Any]:
+        return [[[number, row] for number, row in self._rows().items() if not numbers or number in numbers]]
+
+    def _event(self, number: int, kind: str, *_: object) -> None:
+        if kind == "clicked" and number in _COMMANDS:
+            self._choose(_COMMANDS[number])
+
+    def _events(self, events: list[Any]) -> list[Any]:
+        for event in events:
+            self._event(*event)
+        return [[]]
+
+
+def _row(text: str, enabled: bool, visible: bool) -> _Row:
+    label = text.replace("_", "__")  # A single one would mark a mnemonic.
+    return {"label": Variant("s", label), "enabled": Variant("b", enabled), "visible": Variant("b", visible)}

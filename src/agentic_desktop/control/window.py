@@ -1,0 +1,62 @@
+"""The switch as a small window, for a desktop with no tray."""
+
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QCloseEvent
+from PySide6.QtWidgets import QHBoxLayout, QLabel, QPushButton, QVBoxLayout, QWidget
+
+from agentic_desktop.control import menu
+from agentic_desktop.control.icons import state_icon
+from agentic_desktop.control.labels import plain_label
+from agentic_desktop.model.product import TITLE
+from agentic_desktop.model.status import FaceKind, Status
+
+_WIDTH, _MARGIN = 280, 24
+
+
+class SwitchWindow(QWidget):
+    """It stays open: closing it would leave agents with no switch in sight, so that quits."""
+
+    kind: FaceKind = "window"
+    available = True
+
+    def __init__(self, choose: menu.Choose):
+        super().__init__()
+        self._choose = choose
+        self.setWindowTitle(TITLE)
+        self.setWindowFlag(Qt.WindowType.WindowStaysOnTopHint)
+        self.setAttribute(Qt.WidgetAttribute.WA_ShowWithoutActivating)
+        self._shape, self._headline, self._details = QLabel(), plain_label("", bold=True), plain_label("")
+        self._buttons = {command: self._button(command) for command in menu.LABELS}
+        heading = QHBoxLayout()
+        heading.addWidget(self._shape)
+        heading.addWidget(self._headline, stretch=1)
+        self._column = QVBoxLayout(self)
+        self._column.addLayout(heading)
+        for widget in (self._details, *self._buttons.values()):
+            self._column.addWidget(widget)
+
+    def present(self, status: Status) -> None:
+        self.setWindowIcon(state_icon(status.state))
+        self._shape.setPixmap(self.windowIcon().pixmap(28))
+        self._headline.setText(menu.headline(status))
+        self._details.setText("\n".join(menu.details(status)))
+        self._details.setVisible(bool(menu.details(status)))
+        for command, button in self._buttons.items():
+            button.setVisible(command in menu.offered(status))
+        self.setFixedSize(_WIDTH, self._column.totalHeightForWidth(_WIDTH))
+        if not self.isVisible():
+            corner = self.screen().availableGeometry().topRight()
+            self.move(corner.x() - _WIDTH - _MARGIN, corner.y() + _MARGIN)
+            self.show()
+
+    def withdraw(self) -> None:
+        self.hide()
+
+    def closeEvent(self, event: QCloseEvent) -> None:
+        event.ignore()
+        self._choose("quit")
+
+    def _button(self, command: menu.Command) -> QPushButton:
+        button = QPushButton(menu.LABELS[command])
+        button.clicked.connect(lambda: self._choose(command))
+        return button

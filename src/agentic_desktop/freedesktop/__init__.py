@@ -1,0 +1,1 @@
+"""What Linux desktops share, for both the control and the adapters."""

@@ -1,0 +1,79 @@
+"""Processes that die or hang. Each case ends with nothing held and, unless only an application failed, no access."""
+
+from contextlib import contextmanager, suppress
+
+import psutil
+
+from agentic_desktop.conformance.stage import failure, refused, until
+from agentic_desktop.model.errors import Code
+from agentic_desktop.model.status import State
+
+
+@contextmanager
+def frozen(process):
+    process.suspend()
+    try:
+        yield
+    finally:
+        with suppress(psutil.NoSuchProcess):
+            process.resume()
+
+
+def _assert_revoked(stage, state):
+    until(lambda: stage.state() is state, f"the state {state}")
+    assert stage.rig.workers() == 0
+    until(lambda: not stage.rig.pressed(), "the holds to be released")
+    with refused(Code.DISABLED):
+        stage.agent.windows.list()
+
+
+class TestT16Failures:
+    def test_killed_workers_revoke_access_and_their_holds_are_released(self, stage):
+        dragging = stage.start_dragging(modifiers="Ctrl")
+        for worker in stage.rig.worker_processes():
+            worker.kill()
+        assert failure(dragging).code == Code.DISABLED
+        _assert_revoked(stage, State.BLOCKED)
+        assert "Status: Blocked" in stage.human.sees()
+
+    def test_a_stop_does_not_wait_for_frozen_workers(self, stage):
+        stage.agent.keyboard.down(key="Shift")
+        for worker in stage.rig.worker_processes():
+            worker.suspend()
+        stage.agent.disable()
+        _assert_revoked(stage, State.DISABLED)
+
+    def test_a_killed_control_revokes_access_and_comes_back(self, stage):
+        stage.agent.keyboard.down(key="Shift")
+        stage.rig.control().kill()
+        _assert_revoked(stage, State.DISABLED)
+        assert "Status: Disabled" in stage.human.sees()
+
+    def test_a_frozen_control_revokes_access(self, stage):
+        with frozen(stage.rig.control()):
+            _assert_revoked(stage, State.DISABLED)
+
+    def test_the_control_kills_a_broker_that_ignores_a_stop(self, stage):
+        stage.agent.keyboard.down(key="Shift")
+        broker = stage.rig.broker()
+        with frozen(broker):
+            stage.human.choose("Stop all agent activity")
+            until(lambda: stage.rig.broker() not in (None, broker), "another broker")
+        _assert_revoked(stage, State.DISABLED)
+
+
+def test_a_frozen_application_fails_only_the_calls_that_address_it(stage):
+    ref = stage.ref("Agree")
+    with frozen(psutil.Process(stage.rig.fixture.process.pid)):
+        with refused(Code.TIMEOUT):
+            stage.agent.element.click(ref, timeout=1)
+        with refused(Code.TIMEOUT):
+            stage.agent.keyboard.type(window=stage.window, text="lost", timeout=1)
+        assert stage.agent.screen.capture().width
+    assert stage.state() is State.ENABLED
+    stage.assert_untouched()
+
+
+def test_quit_from_the_menu_ends_every_process(stage):
+    stage.human.choose("Quit and disable")
+    until(lambda: (stage.rig.broker(), stage.rig.control(), stage.rig.workers()) == (None, None, 0), "them to end")

@@ -1,0 +1,78 @@
+import json
+
+import pytest
+
+from agentic_desktop.model.product import VERSION
+from agentic_desktop.operations.catalog import OPERATIONS
+from support.session_rig import run_cli
+
+
+@pytest.fixture
+def cli(rig):
+    return lambda *words, **options: run_cli({**rig.environ, "W3BS_DESKTOP_AGENT": "first"}, *words, **options)
+
+
+@pytest.mark.parametrize("words", [["--json", "windows", "list"], ["windows", "list", "--json"]])
+def test_json_is_one_envelope(stage, cli, words):
+    reply = json.loads(cli(*words).stdout)
+    assert list(reply) == ["schema", "ok", "request", "task", "at", "backend", "verification", "data"]
+    assert reply["data"]["windows"][0]["bounds"] == {"x": 100, "y": 100, "width": 640, "height": 420}
+
+
+@pytest.mark.parametrize(
+    ("words", "status", "code"),
+    [
+        (["nonsense"], 2, "invalid"),
+        (["mouse"], 2, "invalid"),
+        (["keyboard", "press", "--key", "Entre"], 2, "invalid"),
+        (["keyboard", "press", "--kee", "a"], 2, "invalid"),
+        (["mouse", "click", "--desktop", "--x", "-5", "--y", "five"], 2, "invalid"),
+        (["keyboard", "type", "--window", "focused", "--from-file", "/no/such/file"], 2, "invalid"),
+        (["keyboard", "press", "--key", "a", "--agent", "watcher"], 4, "denied"),
+        (["agents", "add", "slow", "--timeout", "0.05"], 3, "approval_required"),
+        (["inspect", "--window", "title:absent"], 1, "not_found"),
+    ],
+)
+def test_errors_have_their_exit_status(stage, cli, words, status, code):
+    done = cli(*words, "--json")
+    assert (done.returncode, json.loads(done.stdout)["error"]["code"], done.stderr) == (status, code, "")
+    stage.assert_untouched()
+
+
+def test_a_missing_broker_says_how_to_start_one(cli):
+    done = cli("status")
+    assert (done.returncode, done.stdout) == (1, "")
+    assert done.stderr.startswith("unavailable: ")
+    assert "w3bs-desktop start" in done.stderr
+
+
+def test_doctor_works_without_a_broker_or_a_display(cli):
+    checks = {check["name"]: check for check in json.loads(cli("doctor", "--json").stdout)["data"]["checks"]}
+    assert "not running" in checks["broker"]["reason"]
+    assert "no display" in checks["screens"]["reason"]
+
+
+def test_a_file_saved_on_windows_types_like_a_clean_one(stage, cli, tmp_path):
+    (tmp_path / "text").write_bytes("\ufeffGrüße\r\nzwei\r\n".encode())
+    assert cli("keyboard", "type", "--window", "focused", "--from-file", str(tmp_path / "text")).returncode == 0
+    assert stage.report().notes == "Grüße\nzwei\n"
+
+
+def test_a_hold_outlives_its_command(stage, cli):
+    cli("keyboard", "down", "--key", "shift")
+    assert stage.rig.pressed() == {"Shift"}
+    cli("keyboard", "up", "--key", "Shift")
+    assert stage.rig.pressed() == set()
+
+
+def test_text_from_the_screen_cannot_drive_the_terminal(stage, cli):
+    stage.rig.fixture.window.title = "evil\x1b[2J\nforged row"
+    listing = cli("windows", "list").stdout
+    assert (len(listing.splitlines()), "\x1b" in listing) == (2, False)
+
+
+def test_help_names_every_command(cli):
+    overview = cli("--help").stdout
+    assert [name for name in OPERATIONS if f"  {name} " not in overview] == []
+    assert "--modifiers" in cli("mouse", "click", "--help").stdout
+    assert cli("--version").stdout == f"w3bs-desktop {VERSION}\n"

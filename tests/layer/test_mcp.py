@@ -1,0 +1,39 @@
+import asyncio
+
+from agentic_desktop.clients.mcp.tools import TOOLS
+from agentic_desktop.operations.catalog import OPERATIONS
+from agentic_desktop.operations.declaration import Effect
+from support.mcp_client import data_of, mcp_client, reply_of
+
+
+def test_the_tools_hold_every_desktop_operation_and_nothing_of_the_humans():
+    offered = [operation for tool in TOOLS.values() for operation in tool.actions.values()]
+    assert {op.name for op in offered} >= {name for name, op in OPERATIONS.items() if op.effect.gated}
+    assert {op.effect for op in offered}.isdisjoint({Effect.ASK, Effect.NARROW})
+
+
+def test_the_tool_list_is_small_and_needs_no_broker(rig):
+    async def session():
+        async with mcp_client(rig.environ, "first") as client:
+            return await client.list_tools(), await client.call_tool("list", {"action": "status"})
+
+    listed, status = asyncio.run(session())
+    assert len(listed.tools) <= 30
+    assert len(listed.model_dump_json(exclude_none=True)) <= 32_000
+    assert {tool.name for tool in listed.tools if tool.annotations.read_only_hint} == {
+        "list",
+        "inspect",
+        "find",
+        "screen",
+    }
+    assert reply_of(status)["error"]["code"] == "unavailable"
+
+
+def test_arguments_work_as_models_write_them(stage):
+    async def session():
+        async with mcp_client(stage.rig.environ, "first") as client:
+            await data_of(client, "mouse", action="Click", window="focused", x="5", y=6.0, button="Right", ref=None)
+            return reply_of(await client.call_tool("windows", {"action": "list"}))
+
+    assert "`list`" in asyncio.run(session())["error"]["hint"]
+    assert [(event.name, event.x, event.y) for event in stage.report().of("press")] == [("right", 5, 6)]

@@ -1,0 +1,76 @@
+"""How the tests' human finds buttons and reads labels: through accessibility, as a screen reader would."""
+
+import asyncio
+from contextlib import suppress
+from dataclasses import dataclass
+
+from agentic_desktop.adapters.linux.atspi import vocabulary
+from agentic_desktop.adapters.linux.atspi.bus import PREFIX, ROOT, Application, Link, RefusedError
+from agentic_desktop.model.errors import DesktopError
+from agentic_desktop.model.geometry import Rect
+
+_SCREEN = 0
+
+
+@dataclass
+class Sighting:
+    app: str
+    path: str
+    role: str
+    name: str
+    states: tuple
+    # On Wayland this is in its window.
+    box: Rect | None
+
+
+class Eyes:
+    def __init__(self, environ):
+        self._session_bus = environ["DBUS_SESSION_BUS_ADDRESS"]
+
+    def look(self, *applications):
+        """Everything that these applications are showing."""
+        return asyncio.run(self._on_bus(lambda bus: _look(bus, applications)))
+
+    def find(self, application, name, role=None):
+        matches = (seen for seen in self.look(application) if seen.name == name and role in (None, seen.role))
+        return next((seen for seen in matches if "disabled" not in seen.states), None)
+
+    def press(self, seen):
+        asyncio.run(self._on_bus(lambda bus: Application(bus, seen.app).call(seen.path, "Action", "DoAction", "i", 0)))
+
+    async def _on_bus(self, work):
+        session = await Link.to(self._session_bus)
+        bus = await Link.to(await session.call("org.a11y.Bus", "/org/a11y/bus", "org.a11y.Bus", "GetAddress"))
+        try:
+            return await work(bus)
+        finally:
+            await bus.close()
+            await session.close()
+
+
+async def _look(bus, applications):
+    async def one(name):
+        app = Application(bus, name)
+        with suppress(RefusedError, DesktopError):
+            if await app.get(ROOT, "Accessible", "Name") in applications:
+                return await _below(app, ROOT)
+        return []
+
+    listed = await bus.call(PREFIX + "Registry", ROOT, PREFIX + "Accessible", "GetChildren")
+    return [seen for found in await asyncio.gather(*(one(name) for name, _ in listed)) for seen in found]
+
+
+async def _below(app, parent):
+    async def one(path):
+        with suppress(RefusedError):
+            states = await app.states(path)
+            if states & vocabulary.SHOWING:
+                number, box = await app.call(path, "Accessible", "GetRole"), None
+                with suppress(RefusedError):
+                    box = Rect(*await app.call(path, "Component", "GetExtents", "u", _SCREEN))
+                name = await app.get(path, "Accessible", "Name")
+                role, named_states = vocabulary.role_of(number, states), vocabulary.states_of(number, states)
+                return [Sighting(app.name, path, role, name, named_states, box), *await _below(app, path)]
+        return []
+
+    return [seen for found in await asyncio.gather(*map(one, await app.children(parent))) for seen in found]
