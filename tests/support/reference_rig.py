@@ -1,11 +1,12 @@
 """The real broker in this process, on the in-memory desktop, with a scripted control."""
 
 import asyncio
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from functools import partial
 
 from msgspec.structs import replace
 
+from agentic_desktop import Desktop, DesktopError
 from agentic_desktop.adapters.reference.desktop import opener
 from agentic_desktop.adapters.reference.world import MemoryWindow, World
 from agentic_desktop.broker import children
@@ -156,11 +157,15 @@ class ReferenceRig:
         self._running = ExitStack()
 
     def start_layer(self):
-        if not self.locations.socket.exists():
+        if not self._is_serving():
             self._running.close()
             launch_worker = children.coroutine(lambda end: worker.serve(end, self.open_adapter))
             launch = partial(broker_in_thread, self.locations, children.coroutine(self.human.run))
             self._running.enter_context(launch(launch_worker))
+
+    def _is_serving(self):
+        with Desktop(environ=self.environ) as desktop, suppress(DesktopError):
+            return desktop.status()
 
     def crash_layer(self):
         """A thread cannot be killed, so this is only a restart. The real desktops kill the process."""

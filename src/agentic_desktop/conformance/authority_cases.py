@@ -18,7 +18,8 @@ class TestT12OneLease:
             second.element.click(button.ref)
         with refused(Code.BUSY):
             second.keyboard.up(key="Shift")
-        assert (stage.rig.pressed(), stage.report().of("activated")) == ({"Shift"}, [])
+        stage.assert_pressed("Shift")
+        assert stage.report().of("activated") == []
         stage.agent.tasks.end()
         second.keyboard.press(key="b")
         assert stage.report().notes == "b"
@@ -55,7 +56,7 @@ class TestT14OnlyTheHumanWidens:
         stage.agent.keyboard.down(key="Shift")
         asking = stage.meanwhile(lambda: stage.agent.agents.update("watcher", "desktop"))
         allow = stage.human.find_allow()
-        assert stage.rig.pressed() == set()
+        stage.assert_pressed()
         with refused(Code.PAUSED):
             stage.agent.mouse.click(desktop=True, x=allow.x, y=allow.y)
         with refused(Code.PAUSED):
@@ -92,6 +93,7 @@ class TestT14OnlyTheHumanWidens:
     def test_narrowing_needs_no_prompt_and_stops_input_at_once(self, stage: Stage) -> None:
         dragging = stage.start_dragging()
         stage.agent.agents.update("first", "observe")
-        assert (failure(dragging).code, stage.rig.pressed()) == (Code.DENIED, set())
+        assert failure(dragging).code == Code.DENIED
+        stage.assert_pressed()
         with refused(Code.DENIED):
             stage.agent.mouse.click(window=stage.window, x=5, y=5)

@@ -48,7 +48,7 @@ class TestT4Keyboard:
     def test_a_held_modifier_applies_until_it_is_released(self, stage: Stage) -> None:
         keyboard = stage.agent.keyboard
         assert keyboard.down(window=stage.window, key="Shift").held == ["Shift"]
-        assert stage.rig.pressed() == {"Shift"}
+        stage.assert_pressed("Shift")
         keyboard.press(key="a")
         with refused(Code.INVALID):
             keyboard.type(window=stage.window, text="x")

@@ -65,11 +65,11 @@ class TestT3Mouse:
 
     def test_down_and_up(self, stage: Stage) -> None:
         stage.agent.mouse.down(window=stage.window, x=20, y=200)
-        assert stage.rig.pressed() == {"left"}
+        stage.assert_pressed("left")
         stage.agent.mouse.move(dx=100, dy=0)
         stage.agent.mouse.up()
         assert [(e.kind, e.x) for e in stage.report().of("press", "release")] == [("press", 20), ("release", 120)]
-        assert stage.rig.pressed() == set()
+        stage.assert_pressed()
 
     def test_a_drag_passes_through_the_points_between(self, stage: Stage) -> None:
         stage.agent.mouse.drag(window=stage.window, from_="30,30", to="330,180")
@@ -98,7 +98,7 @@ class TestT3Mouse:
         stage.agent.mouse.click(window=stage.window, x=60, y=150, modifiers="Ctrl+Shift")
         stage.agent.mouse.click(window=stage.window, x=260, y=150)
         assert [event.modifiers for event in stage.report().of("press")] == [{"Ctrl", "Shift"}, set()]
-        assert stage.rig.pressed() == set()
+        stage.assert_pressed()
 
     def test_a_click_by_ref_lands_in_the_element(self, stage: Stage) -> None:
         stage.agent.mouse.click(ref=stage.ref("Press me"))

@@ -19,14 +19,16 @@ from agentic_desktop.operations.windows import WindowInfo
 
 _Value = TypeVar("_Value")
 PATIENCE = 30.0
+# Shorter than a hold's life, so that its expiry cannot pass for a release.
+RELEASE_PATIENCE = 10.0
 AGENTS = {"first": "desktop", "second": "desktop", "watcher": "observe"}
 # Long enough to be still going when a test interrupts it.
 LONG_TEXT = "Съешь ещё этих quick brown Foxes 敏捷的狐狸. " * 1000
 
 
-def until(read: Callable[[], _Value | None], what: str = "") -> _Value:
+def until(read: Callable[[], _Value | None], what: str = "", patience: float = PATIENCE) -> _Value:
     """The first reading that is true."""
-    deadline = time.monotonic() + PATIENCE
+    deadline = time.monotonic() + patience
     while not (value := read()):
         if time.monotonic() > deadline:
             pytest.fail(f"Gave up waiting for {what or 'a condition'}.")
@@ -131,6 +133,10 @@ class Stage:
         until(lambda: "left" in self.rig.pressed() or dragging.done(), "the drag's press")
         return dragging
 
+    def assert_pressed(self, *names: str) -> None:
+        """A desktop shows a change of its devices a moment after it has taken it."""
+        until(lambda: self.rig.pressed() == set(names), f"exactly {names} to be down", RELEASE_PATIENCE)
+
     def assert_untouched(self) -> None:
         report = self.report()
         inputs = [event for event in report.events + report.cover_events if event.kind not in ("move", "hover")]
@@ -148,6 +154,6 @@ def stage(rig: Rig) -> Iterator[Stage]:
         prepared = Stage(rig, closing)
         prepared.set_up()
         yield prepared
-        if prepared.state() is State.ENABLING or prepared.agent.status().paused:
+        if (state := prepared.state()) and (state is State.ENABLING or prepared.agent.status().paused):
             prepared.agent.stop()
-    until(lambda: not rig.pressed(), "everything to be released")
+    prepared.assert_pressed()

@@ -16,7 +16,8 @@ from agentic_desktop.model.status import State
 def _assert_visibly_disabled(stage: Stage) -> None:
     until(lambda: stage.state() is State.DISABLED, "the state Disabled")
     assert "Status: Disabled" in stage.human.sees()
-    assert (stage.rig.workers(), stage.rig.pressed()) == (0, set())
+    assert stage.rig.workers() == 0
+    stage.assert_pressed()
     with refused(Code.DISABLED):
         stage.agent.windows.list()
 
@@ -57,7 +58,7 @@ class TestT9Stops:
         assert (error.code, error.delivery) == (Code.DISABLED, "partial")
         assert error.details["delivered"] <= len(at_the_stop) < len(LONG_TEXT)
         assert LONG_TEXT.startswith(at_the_stop)
-        assert stage.rig.pressed() == set()
+        stage.assert_pressed()
         stage.enable()
         assert stage.report().notes == at_the_stop
 
@@ -65,9 +66,9 @@ class TestT9Stops:
         dragging = stage.start_dragging(modifiers="Ctrl")
         stage.human.key("Shift", down=True)
         try:
-            assert stage.rig.pressed() == {"left", "Ctrl", "Shift"}
+            stage.assert_pressed("left", "Ctrl", "Shift")
             stage.agent.stop()
-            assert stage.rig.pressed() == {"Shift"}
+            stage.assert_pressed("Shift")
         finally:
             stage.human.key("Shift", down=False)
         error = failure(dragging)
@@ -84,16 +85,17 @@ class TestT9Stops:
     def test_a_client_that_leaves_takes_its_holds_with_it(self, stage: Stage) -> None:
         stage.agent.keyboard.down(key="Ctrl")
         stage.agent.mouse.down(window=stage.window, x=5, y=5)
-        assert stage.rig.pressed() == {"Ctrl", "left"}
+        stage.assert_pressed("Ctrl", "left")
         stage.agent.close()
         stage.client("second").mouse.move(window=stage.window, x=6, y=6)
-        assert stage.rig.pressed() == set()
+        stage.assert_pressed()
 
     def test_cancelling_a_task_stops_its_input_and_leaves_the_layer_on(self, stage: Stage) -> None:
         task = stage.agent.tasks.start("A long drag").task
         dragging = stage.start_dragging()
         assert stage.agent.tasks.cancel(task.id).task.state == "cancelled"
-        assert (failure(dragging).code, stage.rig.pressed(), stage.state()) == (Code.CANCELLED, set(), State.ENABLED)
+        assert (failure(dragging).code, stage.state()) == (Code.CANCELLED, State.ENABLED)
+        stage.assert_pressed()
 
 
 class TestT10NothingIsSeenAfterAStop:

@@ -72,6 +72,7 @@ class BrokerLink(QObject):
     def _kill_broker(self) -> None:
         """Its workers then release what they hold and exit."""
         log.error("The broker did not answer a stop, so it is killed.")
+        self._replaceable_from = 0  # Only the human causes this, so it cannot become a loop.
         if os.getppid() == self._broker:
             os.kill(self._broker, signal.SIGKILL)
 

@@ -32,7 +32,8 @@ class SwitchWindow(QWidget):
         heading.addWidget(self._headline, stretch=1)
         self._column = QVBoxLayout(self)
         self._column.addLayout(heading)
-        for widget in (self._details, *self._buttons.values()):
+        # The details come last, so that the buttons stay under the pointer when an agent starts working.
+        for widget in (*self._buttons.values(), self._details):
             self._column.addWidget(widget)
 
     def present(self, status: Status) -> None:

@@ -1,6 +1,7 @@
 """Calling and serving on the session and system buses, by name and with no introspection."""
 
 import asyncio
+import os
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
@@ -15,6 +16,10 @@ CONNECTION_ERRORS = (OSError, EOFError, AuthError, InvalidAddressError)
 PROPERTIES = "org.freedesktop.DBus.Properties"
 # A method's reply signature, and what gives the reply's arguments from the call's.
 Method = tuple[str, Callable[..., Sequence[Any] | None]]
+
+
+def session_address() -> str:
+    return os.environ.get("DBUS_SESSION_BUS_ADDRESS") or f"unix:path={os.environ.get('XDG_RUNTIME_DIR', '')}/bus"
 
 
 class BusError(Exception):
@@ -32,10 +37,10 @@ class Bus:
 
     @classmethod
     async def connect(cls, system: bool = False) -> Self:
-        kind = BusType.SYSTEM if system else BusType.SESSION
+        address = None if system else session_address()
         try:
             async with asyncio.timeout(PATIENCE):
-                return cls(await MessageBus(bus_type=kind, negotiate_unix_fd=True).connect())
+                return cls(await MessageBus(address, BusType.SYSTEM, negotiate_unix_fd=True).connect())
         except CONNECTION_ERRORS as error:
             raise BusError("NoBus", str(error)) from None
 

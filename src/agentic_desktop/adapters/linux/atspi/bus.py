@@ -31,8 +31,7 @@ class Link:
         self._slots = asyncio.Semaphore(_IN_FLIGHT)
 
     @classmethod
-    async def to(cls, address: str | None) -> "Link":
-        """None is the session bus."""
+    async def to(cls, address: str) -> "Link":
         async with asyncio.timeout(PATIENCE):
             return cls(await MessageBus(address).connect())
 

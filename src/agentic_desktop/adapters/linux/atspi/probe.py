@@ -6,7 +6,7 @@ from contextlib import AsyncExitStack
 from agentic_desktop.adapters.linux.atspi.accessibility import AtSpi
 from agentic_desktop.adapters.linux.atspi.bus import Link, RefusedError
 from agentic_desktop.adapters.linux.atspi.registry import Registry
-from agentic_desktop.freedesktop.bus import CONNECTION_ERRORS
+from agentic_desktop.freedesktop.bus import CONNECTION_ERRORS, session_address
 from agentic_desktop.model.errors import DesktopError
 from agentic_desktop.sdk.adapter import Adapter
 
@@ -19,7 +19,7 @@ _SWITCHED_OFF = (
 
 async def provide_accessibility(adapter: Adapter, closing: AsyncExitStack) -> None:
     try:
-        session = await Link.to(None)
+        session = await Link.to(session_address())
         try:
             address = os.environ.get("AT_SPI_BUS_ADDRESS") or await session.call(*_LAUNCHER, _LAUNCHER[0], "GetAddress")
             setting = await session.call(
