@@ -23,10 +23,12 @@ lint: environment
 	$(BIN)/ruff format --check
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+	$(BIN)/python scripts/command_reference.py | diff docs/commands.md -
 
 format: environment
 	$(BIN)/ruff check --fix-only
 	$(BIN)/ruff format
+	$(BIN)/python scripts/command_reference.py >docs/commands.md
 
 environment: $(UV)
 	@$(UV) sync --frozen --quiet

@@ -17,7 +17,7 @@ LOCAL_HELP = {
     "mcp serve": "Serve the Model Context Protocol on standard input and output.",
 }
 SUMMARIES = LOCAL_HELP | {name: operation.summary for name, operation in OPERATIONS.items()}
-_COMMON = ("require_verified", "timeout")
+COMMON = ("require_verified", "timeout")
 _METAVARS = {"integer": "N", "number": "N"}
 _GETTING_STARTED = f"""\
 To begin:
@@ -99,10 +99,10 @@ def parser_for(operation: Operation[Any, Any]) -> Parser:
     parser = Parser(operation.name, operation.description)
     properties = operation.schema["properties"]
     for name in operation.positional:
-        parser.add_argument(name, nargs="?", metavar=name.upper(), help=_explain(operation, name))
-    for name in sorted(properties, key=lambda name: name in _COMMON):
+        parser.add_argument(name, nargs="?", metavar=name.upper(), help=_help(operation, name))
+    for name in sorted(properties, key=lambda name: name in COMMON):
         spec, flag = properties[name], "--" + name.replace("_", "-")
-        explanation = argparse.SUPPRESS if name in operation.positional else _explain(operation, name)
+        explanation = argparse.SUPPRESS if name in operation.positional else _help(operation, name)
         if spec.get("type") == "boolean":
             parser.add_argument(flag, dest=name, action="store_true", help=explanation)
         else:
@@ -116,18 +116,20 @@ def parser_for(operation: Operation[Any, Any]) -> Parser:
 
 
 def _metavar(name: str, spec: Mapping[str, Any]) -> str:
-    if 0 < len(spec.get("enum", ())) <= 5:
-        return "|".join(spec["enum"])
     return _METAVARS.get(spec.get("type", ""), name.upper())
 
 
-def _explain(operation: Operation[Any, Any], name: str) -> str:
+def _help(operation: Operation[Any, Any], name: str) -> str:
+    return explain(operation, name).replace("%", "%%")
+
+
+def explain(operation: Operation[Any, Any], name: str) -> str:
     spec = operation.schema["properties"][name]
     text = spec.get("description", "")
-    if len(spec.get("enum", ())) > 5:
+    if "enum" in spec:
         text += f" One of: {', '.join(spec['enum'])}."
     if name in operation.schema.get("required", ()) and not spec.get("from_file"):
         text += " Required."
     elif spec.get("default") and spec.get("type") != "boolean":
         text += f" Default: {spec['default']}."
-    return str(text).replace("%", "%%")
+    return str(text)
