@@ -1,15 +1,26 @@
+import importlib
+import os
 from contextlib import suppress
 
 import psutil
 import pytest
 
 from agentic_desktop.conformance.stage import stage, until  # noqa: F401
-from support.xfce_rig import xfce
+
+# The lab names its desktop. Outside it the tests start Xfce for themselves.
+DESKTOP = os.environ.get("LAB_DESKTOP", "xfce")
+_SUITES = {
+    "xfce": {"xfce"},
+    "sway": {"wayland", "sway"},
+    "gnome": {"wayland", "portal", "gnome"},
+    "kde": {"wayland", "portal", "kde"},
+}
+collect_ignore = list(set.union(*_SUITES.values()) - _SUITES[DESKTOP])
 
 
 @pytest.fixture(scope="session")
 def rig():
-    with xfce() as made:
+    with importlib.import_module(f"support.{DESKTOP}_rig").running() as made:
         yield made
 
 

@@ -147,6 +147,8 @@ def _gestures(received):
 
 
 class ReferenceRig:
+    lacks = ()
+
     def __init__(self, home):
         self.environ = {HOME_VARIABLE: str(home)}
         self.locations = Locations.of(self.environ)

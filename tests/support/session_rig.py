@@ -22,6 +22,8 @@ def run_cli(environ, *words, stdin=""):
 
 
 class SessionRig:
+    lacks = ()
+
     def __init__(self, environ):
         self.environ = environ
 

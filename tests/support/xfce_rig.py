@@ -170,7 +170,7 @@ class XfceRig(SessionRig):
 
 
 @contextmanager
-def xfce():
+def running():
     with virtual_desktop() as desktop, desktop.connection() as connection:
         rig = XfceRig(desktop, connection)
         try:

@@ -24,7 +24,7 @@ from agentic_desktop.broker.store import Store
 from agentic_desktop.broker.supervisor import Supervisor
 from agentic_desktop.broker.switch import Switch
 from agentic_desktop.broker.tasks import Tasks
-from agentic_desktop.model.control import Answer, AskToEnable, Show, Stop
+from agentic_desktop.model.control import Answer, AskToEnable, AskToShare, FromHuman, Show, Stop
 from agentic_desktop.model.envelope import timestamp
 from agentic_desktop.model.errors import DesktopError
 from agentic_desktop.model.locations import Locations
@@ -73,6 +73,7 @@ class _Broker:
         self._control_lost_at = 0.0
         self._awaits_control = False
         gate.on_change.append(self._show_status)
+        supervisor.on_change = self._show_status
         control.on_present = self._control_present
         control.on_lost = self._control_lost
         control.on_human = self._human_said
@@ -93,7 +94,7 @@ class _Broker:
         await self._core.control.close()
 
     def _show_status(self) -> None:
-        self._core.control.send(Show(self.layer.status()))
+        self._core.control.send(Show(self.layer.status(), self._core.supervisor.trusted_pids))
 
     def _control_present(self) -> None:
         if self._awaits_control:
@@ -116,23 +117,25 @@ class _Broker:
         if self._control_losses > CONTROL_RESTARTS or not await self._core.control.ensure():
             self.layer.begin_shut("quit")
 
-    def _human_said(self, message: AskToEnable | Answer | Stop) -> None:
+    def _human_said(self, message: FromHuman) -> None:
         match message:
             case AskToEnable():
-                self._run_errand(self._enable_from_control())
+                self._run_errand(self._recorded("control enable", self.layer.ask_to_enable(from_human=True)))
+            case AskToShare():
+                self._run_errand(self._recorded("control share", self._switch.share_displays()))
             case Answer():
                 self._prompts.answered(message)
             case Stop(reason):
                 self.layer.begin_shut(reason)
                 self._record(f"control {reason}", "verified")
 
-    async def _enable_from_control(self) -> None:
+    async def _recorded(self, operation: str, work: Coroutine[Any, Any, None]) -> None:
         try:
-            await self.layer.ask_to_enable(from_human=True)
+            await work
         except DesktopError as error:
-            self._record("control enable", str(error.code))
+            self._record(operation, str(error.code))
         else:
-            self._record("control enable", "verified")
+            self._record(operation, "verified")
 
     def _record(self, operation: str, outcome: str) -> None:
         entry = AuditEntry(

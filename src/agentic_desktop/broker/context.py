@@ -68,6 +68,7 @@ class CallContext:
         self.windows: Any = _Part("windows", self._dispatch)
         self.pointer: Any = _Part("pointer", self._dispatch)
         self.keyboard: Any = _Part("keyboard", self._dispatch)
+        self.input_method: Any = _Part("input_method", self._dispatch)
         self.accessibility: Any = _Part("accessibility", self._dispatch)
         self.apps: Any = _Part("apps", self._dispatch)
 

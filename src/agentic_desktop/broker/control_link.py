@@ -12,8 +12,10 @@ from agentic_desktop.model.control import (
     Absent,
     Answer,
     AskToEnable,
+    AskToShare,
     Farewell,
     FromControl,
+    FromHuman,
     Ping,
     Pong,
     Present,
@@ -41,7 +43,7 @@ class ControlLink:
         self.absence = _NO_CONTROL
         self.on_present: Callable[[], None] = lambda: None
         self.on_lost: Callable[[], None] = lambda: None
-        self.on_human: Callable[[AskToEnable | Answer | Stop], None] = lambda _: None
+        self.on_human: Callable[[FromHuman], None] = lambda _: None
 
     @property
     def pid(self) -> int | None:
@@ -117,5 +119,5 @@ class ControlLink:
                 self.absence = f"The control could not show itself: {reason}"
             case Ping():
                 self.send(Pong())
-            case AskToEnable() | Answer() | Stop():
+            case AskToEnable() | AskToShare() | Answer() | Stop():
                 self.on_human(message)

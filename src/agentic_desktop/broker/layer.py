@@ -13,7 +13,7 @@ from agentic_desktop.broker.prompts import Prompts
 from agentic_desktop.broker.roster import Roster
 from agentic_desktop.broker.switch import Switch
 from agentic_desktop.broker.tasks import cancelled
-from agentic_desktop.model.control import StopReason
+from agentic_desktop.model.control import FINAL_REASONS, StopReason
 from agentic_desktop.model.desktop import Capability
 from agentic_desktop.model.errors import Code, DesktopError
 from agentic_desktop.model.policies import Policy
@@ -25,6 +25,9 @@ _CAUSES: dict[StopReason, str] = {
     "stop_all": "All agent activity was stopped.",
     "emergency": "The human pressed the emergency shortcut.",
     "quit": "The layer was told to quit.",
+    "lock": "The screen was locked.",
+    "suspend": "The computer went to sleep.",
+    "logout": "The session is ending.",
 }
 
 
@@ -51,6 +54,8 @@ class HumanSide:
             control=present.face if present else None,
             emergency_shortcut=present.emergency_shortcut if present else None,
             active=self._core.tasks.activity,
+            unshared_displays=self._core.supervisor.unshared_displays,
+            notice=present.notice if present else None,
         )
 
     async def ask_to_enable(self, from_human: bool = False) -> None:
@@ -63,7 +68,7 @@ class HumanSide:
         self._switch.revoke(_CAUSES[reason])
         if reason != "disable":
             self._prompts.refuse()
-        if reason == "quit":
+        if reason in FINAL_REASONS:
             self.quitting.set()
 
     async def shut(self, reason: StopReason) -> None:

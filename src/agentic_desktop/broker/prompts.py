@@ -4,6 +4,8 @@ import asyncio
 import itertools
 import time
 from collections import deque
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
 
 from msgspec.structs import replace
 
@@ -41,24 +43,32 @@ class Prompts:
         """Returns only if the human allows it."""
         if not await self._control.ensure():
             raise DesktopError(Code.DISABLED, self._control.absence, f"Run `{COMMAND} start` inside the desktop.")
+        async with self.agents_paused(from_human) as (number, answer):
+            allowed = False
+            try:
+                if not answer.done():
+                    self._control.send(replace(prompt, id=number))
+                allowed = await answer
+            finally:
+                self._control.send(Withdraw(number))
+                if not allowed and not from_human:
+                    self._refusals.append(time.monotonic())
+        if not allowed:
+            raise DesktopError(Code.DENIED, "The human did not allow it.", "Do not ask again unless they say so.")
+
+    @asynccontextmanager
+    async def agents_paused(self, from_human: bool) -> AsyncIterator[tuple[int, asyncio.Future[bool]]]:
+        """For the length of one question, ours or the desktop's. It gives the question's number and answer."""
         self.require_free(from_human)
-        number, answer = self._open = next(self._numbers), asyncio.get_running_loop().create_future()
-        allowed = False
+        question = self._open = next(self._numbers), asyncio.get_running_loop().create_future()
         try:
             self._gate.pause(True)
             self._lease.take_back(paused())
             await self._lease.vacated()
-            if not answer.done():
-                self._control.send(replace(prompt, id=number))
-            allowed = await answer
+            yield question
         finally:
             self._open = None
-            self._control.send(Withdraw(number))
             self._gate.pause(False)
-            if not allowed and not from_human:
-                self._refusals.append(time.monotonic())
-        if not allowed:
-            raise DesktopError(Code.DENIED, "The human did not allow it.", "Do not ask again unless they say so.")
 
     def answered(self, answer: Answer) -> None:
         if self._open and self._open[0] == answer.prompt and not self._open[1].done():

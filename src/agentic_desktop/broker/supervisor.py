@@ -2,19 +2,22 @@
 
 import asyncio
 import logging
+import time
 from collections.abc import Callable, Sequence
 from pathlib import Path
-from typing import Any, get_args
+from typing import Any, Literal, get_args
 
 from agentic_desktop.broker.children import Launcher
 from agentic_desktop.broker.worker_link import WorkerLink
 from agentic_desktop.model.desktop import Capability
 from agentic_desktop.model.errors import Code, DesktopError
 from agentic_desktop.model.product import COMMAND
-from agentic_desktop.sdk.adapter import Role, role_of
+from agentic_desktop.sdk.adapter import Notice, Revoked, Role, role_of
 from agentic_desktop.sdk.protocol import Open, Opened
 
 log = logging.getLogger(__name__)
+
+CONSENT_SECONDS = 110.0
 
 
 class Supervisor:
@@ -25,7 +28,12 @@ class Supervisor:
         self._workers: dict[Role, asyncio.Task[WorkerLink]] = {}
         self._probing = asyncio.Lock()
         self.backend: str | None = None
+        # While there is a desktop worker that may work: its process, and the displays that it was not given.
+        self.trusted_pids: tuple[int, ...] = ()
+        self.unshared_displays: tuple[str, ...] = ()
         self.on_desktop_lost: Callable[[], None] = lambda: None
+        self.on_revoked: Callable[[str], None] = lambda _: None
+        self.on_change: Callable[[], None] = lambda: None
 
     async def start(self, generation: int) -> None:
         self._generation = generation
@@ -35,8 +43,21 @@ class Supervisor:
         if not desktop.alive or not desktop.report.parts:
             reasons = dict.fromkeys(capability.reason for capability in desktop.report.capabilities)
             raise DesktopError(Code.UNSUPPORTED, " ".join(reasons), f"Run `{COMMAND} doctor`.")
-        desktop.on_lost = self.on_desktop_lost
+        desktop.on_lost, desktop.on_notice = self.on_desktop_lost, self._heed
         self.backend = desktop.report.backend
+        self.trusted_pids = (desktop.pid,) if desktop.pid else ()
+        self.on_change()
+        if "session" in desktop.report.parts:
+            await self.ask_desktop("begin", generation)
+
+    async def ask_desktop(self, method: Literal["begin", "share_displays"], generation: int) -> None:
+        """Wait while the desktop asks the human, in a dialog of its own."""
+        try:
+            await self.dispatch("session", method, (), generation, time.monotonic() + CONSENT_SECONDS)
+        except DesktopError as error:
+            if error.code != Code.TIMEOUT:
+                raise
+            raise DesktopError(Code.DENIED, "Nobody answered the desktop's dialog.", "Ask again later.") from None
 
     async def dispatch(
         self, part: str, method: str, arguments: Sequence[object], generation: int, deadline: float
@@ -53,7 +74,7 @@ class Supervisor:
 
     def cut(self) -> None:
         """From here on nothing reaches a worker, and nothing comes back."""
-        self._generation = None
+        self._generation, self.trusted_pids, self.unshared_displays = None, (), ()
         for starting in self._workers.values():
             if not starting.cancel() and (link := _link(starting)):
                 link.cut()
@@ -77,6 +98,13 @@ class Supervisor:
         async with self._probing:
             reports = await asyncio.gather(*(_report(self._launch, Open(role, 0, None)) for role in get_args(Role)))
         return reports[0].backend, [capability for report in reports for capability in report.capabilities]
+
+    def _heed(self, notice: Notice) -> None:
+        if isinstance(notice, Revoked):
+            self.on_revoked(notice.cause)
+        else:
+            self.unshared_displays = notice.displays
+            self.on_change()
 
     def _spawn(self, role: Role, generation: int) -> asyncio.Task[WorkerLink]:
         order = Open(role, generation, str(self._ledger) if role == "desktop" else None)

@@ -28,6 +28,7 @@ class Switch:
         self._stopping: asyncio.Task[None] | None = None
         self._rest_in = State.DISABLED
         supervisor.on_desktop_lost = lambda: self.revoke("The desktop worker ended or hung.", State.BLOCKED)
+        supervisor.on_revoked = self.revoke
 
     async def ask_to_enable(self, from_human: bool) -> None:
         """Several askers share one prompt, which closes when the last of them leaves."""
@@ -55,6 +56,11 @@ class Switch:
             await self.stopped()
             raise failure
 
+    async def share_displays(self) -> None:
+        generation = self._gate.admit()
+        async with self._prompts.agents_paused(from_human=True):
+            await self._supervisor.ask_desktop("share_displays", generation)
+
     def revoke(self, cause: str, rest_in: State = State.DISABLED) -> None:
         """Close the gate before returning. The rest of a stop follows, and `stopped` waits for it."""
         self._rest_in = rest_in
@@ -78,12 +84,12 @@ class Switch:
         try:
             await self._prompts.ask(questions.enable(await self._roster.all(), shortcut, from_human), from_human)
             self._consented = True
-            self._gate.close(State.ENABLING, "The desktop is being checked.")
+            self._gate.close(State.ENABLING, "The desktop is being checked, and may ask for consent.")
             await self._supervisor.start(self._gate.generation + 1)
         except DesktopError as error:
             self._enabling = None
             if error.code in (Code.DENIED, Code.BUSY):
-                self.revoke("The human did not allow it.")
+                self.revoke(error.message)
                 return error
             self.revoke(error.message, State.BLOCKED)
             return DesktopError(Code.DISABLED, f"Agent access is blocked. {error.message}", error.hint)

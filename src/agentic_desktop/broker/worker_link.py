@@ -13,6 +13,7 @@ import msgspec
 from agentic_desktop.broker.children import Child, Launcher
 from agentic_desktop.model.errors import Code, DesktopError
 from agentic_desktop.model.product import COMMAND
+from agentic_desktop.sdk.adapter import Notice
 from agentic_desktop.sdk.channel import Channel
 from agentic_desktop.sdk.protocol import (
     HEARTBEAT_SECONDS,
@@ -48,6 +49,7 @@ class WorkerLink:
         self._duties = [asyncio.create_task(self._listen()), asyncio.create_task(self._watch())]
         self.alive = True
         self.on_lost: Callable[[], None] = lambda: None
+        self.on_notice: Callable[[Notice], None] = lambda _: None
 
     @classmethod
     async def start(cls, launch: Launcher, order: Open) -> Self:
@@ -65,6 +67,10 @@ class WorkerLink:
                 link.cut()
             await child.finish(0)
             raise
+
+    @property
+    def pid(self) -> int | None:
+        return self._child.pid
 
     @property
     def report(self) -> Opened:
@@ -129,6 +135,8 @@ class WorkerLink:
                     _, future = self._pending.pop(message.id)
                     if not future.done():
                         future.set_result(message)
+                elif isinstance(message, Notice):
+                    self.on_notice(message)
         self._lose("ended")
 
     async def _watch(self) -> None:

@@ -3,6 +3,7 @@
 from agentic_desktop.conformance import scene
 from agentic_desktop.conformance.stage import LONG_TEXT, Stage, failure, refused
 from agentic_desktop.model.errors import Code
+from agentic_desktop.model.keys import MODIFIERS
 
 
 class TestT8Changes:
@@ -21,8 +22,11 @@ class TestT8Changes:
         stage.cover()
         error, report = failure(typing), stage.report()
         assert (error.code, error.delivery) == (Code.TARGET_STALE, "partial")
-        assert report.notes == LONG_TEXT[: error.details["delivered"]]
-        assert [event for event in report.cover_events if event.kind == "key_down"] == []
+        delivered, uncertain = error.details["delivered"], error.details.get("uncertain", 0)
+        assert uncertain == 0 or "atomic_focus_check" in stage.rig.lacks
+        assert LONG_TEXT.startswith(report.notes)
+        strays = [event for event in report.cover_events if event.kind == "key_down" and event.name not in MODIFIERS]
+        assert delivered <= len(report.notes) <= delivered + uncertain - len(strays)
 
     def test_a_covered_point_is_refused_however_it_is_named(self, stage: Stage) -> None:
         mouse, ref, bounds = stage.agent.mouse, stage.ref("Press me"), stage.bounds()

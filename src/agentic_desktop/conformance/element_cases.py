@@ -37,7 +37,7 @@ class TestElements:
         assert stage.agent.element.get(ref).bounds == expected
 
     def test_actions_work_under_another_window_and_move_neither_pointer_nor_focus(self, stage: Stage) -> None:
-        element, cover, pointer = stage.agent.element, stage.cover(), stage.agent.mouse.position()
+        element, cover, pointer = stage.agent.element, stage.cover(), stage.pointer()
         assert element.click(stage.ref("Press me")).verification == "unverified"
         assert element.click(stage.ref("Agree")).verification == "verified"
         assert element.set(stage.ref("Notes"), "a你好😀b").verification == "verified"
@@ -45,7 +45,7 @@ class TestElements:
         until(lambda: "Press me" in [event.name for event in stage.report().of("activated")])
         report = stage.report()
         assert (report.checked, report.notes, report.password) == (True, "a你好😀b", "new")
-        assert (stage.titled(scene.COVER_TITLE), stage.agent.mouse.position()) == (cover, pointer)
+        assert (stage.titled(scene.COVER_TITLE), stage.pointer()) == (cover, pointer)
         assert report.of("press", "key_down") == []
 
     def test_a_long_value_is_read_in_pages(self, stage: Stage) -> None:
@@ -67,4 +67,8 @@ class TestElements:
 
         cover = stage.cover()
         until(lambda: colour_at_pad(cover.id) == scene.COVER_COLOUR)
-        assert colour_at_pad(stage.window) == scene.PAD_COLOUR
+        if "covered_capture" in stage.rig.lacks:
+            with refused(Code.UNSUPPORTED):
+                colour_at_pad(stage.window)
+        else:
+            assert colour_at_pad(stage.window) == scene.PAD_COLOUR

@@ -67,14 +67,27 @@ class Recorder(QObject):
     def __init__(self) -> None:
         super().__init__()
         self.events: list[Event] = []
+        self.keys: dict[int, str] = {}
+        self.buttons: set[str] = set()
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:  # noqa: N802
         if isinstance(watched, QWindow) and (translated := _translate(event)):
             self.events.append(translated)
+            self._track(translated, event.nativeScanCode() if isinstance(event, QKeyEvent) else 0)
+        elif isinstance(watched, QWindow) and event.type() == QEvent.Type.FocusOut:
+            self.keys.clear()
         elif event.type() == QEvent.Type.ToolTip:
             self.events.append(Event("hover"))
             return True
         return False
+
+    def _track(self, event: Event, place: int) -> None:
+        if event.kind == "key_down":
+            self.keys[place] = event.name if event.name in _MODIFIERS.values() else "key"
+        elif event.kind == "key_up":
+            self.keys.pop(place, None)
+        elif event.kind in ("press", "release"):
+            (self.buttons.add if event.kind == "press" else self.buttons.discard)(event.name)
 
 
 class DragSource(QLabel):
@@ -152,7 +165,8 @@ class FixtureWindow(QWidget):
 
     def report(self) -> Report:
         notes, checked = self._notes.toPlainText(), self._checkbox.isChecked()
-        return Report(self._recorder.events, notes, checked, self._password.text(), self._cover_recorder.events)
+        down = frozenset(self._recorder.keys.values()) | self._recorder.buttons
+        return Report(self._recorder.events, notes, checked, self._password.text(), self._cover_recorder.events, down)
 
     def _place(self, widget: _Widget, place: Rect, name: str = "") -> _Widget:
         widget.setParent(self)

@@ -8,6 +8,7 @@ from agentic_desktop.conformance.stage import Stage, refused
 from agentic_desktop.model.errors import Code
 
 MIXED = "First line: <<>> https://a.test/#x?y=@z\n\tSpaß ÀÉÑ, Привет, 你好 😀\n\nlast"
+IN_LAYOUTS = "First line: <<>> https://a.test/#x?y=@z\n\tПривет, мир\n\nlast"
 NAMED_KEYS = [
     "ArrowUp", "ArrowDown", "ArrowLeft", "ArrowRight", "Home", "End", "PageUp", "PageDown", "Backspace",
     "Delete", "Escape", "Enter", "Tab", "F1", "F2", "F5", "F12",
@@ -21,16 +22,22 @@ def _pressed(stage: Stage) -> list[str]:
 class TestT4Keyboard:
     @pytest.mark.parametrize("via", ["auto", "keys"])
     def test_multi_line_text_in_several_scripts_is_exact(self, stage: Stage, via: Literal["auto", "keys"]) -> None:
+        text = IN_LAYOUTS if via == "keys" and "any_text_by_keys" in stage.rig.lacks else MIXED
         for _ in range(2):
-            typed = stage.agent.keyboard.type(window=stage.window, text=MIXED, via=via)
+            typed = stage.agent.keyboard.type(window=stage.window, text=text, via=via)
             assert (typed.verification, typed.via) == ("verified", "keys" if via == "keys" else "accessibility")
-        assert stage.report().notes == MIXED * 2
+        assert stage.report().notes == text * 2
         assert bool(_pressed(stage)) == (via == "keys")
 
     def test_more_distinct_characters_than_any_keymap_holds(self, stage: Stage) -> None:
         text = "".join(map(chr, range(0x4E00, 0x4E00 + 300)))
-        stage.agent.keyboard.type(window=stage.window, text=text, via="keys")
-        assert stage.report().notes == text
+        if "any_text_by_keys" in stage.rig.lacks:
+            with refused(Code.UNSUPPORTED):
+                stage.agent.keyboard.type(window=stage.window, text=f"not even this {text}", via="keys")
+            stage.assert_untouched()
+        else:
+            stage.agent.keyboard.type(window=stage.window, text=text, via="keys")
+            assert stage.report().notes == text
 
     def test_navigation_and_function_keys(self, stage: Stage) -> None:
         for key in NAMED_KEYS:
@@ -77,8 +84,12 @@ class TestT4Keyboard:
     def test_text_never_mixes_with_a_modifier_that_the_human_holds(self, stage: Stage) -> None:
         stage.human.key("Ctrl", down=True)
         try:
-            with refused(Code.BUSY):
+            if "shared_modifiers" in stage.rig.lacks:
                 stage.agent.keyboard.type(window=stage.window, text="q", via="keys")
+                assert stage.report().notes == "q"
+            else:
+                with refused(Code.BUSY):
+                    stage.agent.keyboard.type(window=stage.window, text="q", via="keys")
+                assert "q" not in _pressed(stage)
         finally:
             stage.human.key("Ctrl", down=False)
-        assert "q" not in _pressed(stage)

@@ -44,12 +44,13 @@ class TestT3Mouse:
         assert 0 < scene.PAD.bottom - press.y <= slack
 
     def test_absolute_and_relative_moves_and_position(self, stage: Stage) -> None:
-        assert stage.agent.mouse.move(window=stage.window, x=50, y=60).verification == "verified"
+        moved = stage.agent.mouse.move(window=stage.window, x=50, y=60)
+        assert moved.verification == ("verified" if stage.pointer() else "unverified")
         until(lambda: _last_move(stage) == (50, 60))
         stage.agent.mouse.move(dx=25, dy=-10)
         until(lambda: _last_move(stage) == (75, 50))
-        position, bounds = stage.agent.mouse.position(), stage.bounds()
-        assert (position.x, position.y) == (bounds.x + 75, bounds.y + 50)
+        position, bounds = stage.pointer(), stage.bounds()
+        assert position in (Point(bounds.x + 75, bounds.y + 50), None)
 
     @pytest.mark.parametrize("button", ["left", "right", "middle", "back", "forward"])
     def test_each_button_clicks_where_the_agent_last_moved(self, stage: Stage, button: Button) -> None:
@@ -106,7 +107,7 @@ class TestT3Mouse:
         assert Point(press.x, press.y) == scene.BUTTON.center
 
     def test_a_point_off_the_screen_or_the_window_sends_nothing(self, stage: Stage) -> None:
-        before = stage.agent.mouse.position()
+        before = stage.pointer()
         with refused(Code.INVALID):
             stage.agent.mouse.click(desktop=True, x=99_999, y=5)
         with refused(Code.INVALID):
@@ -115,5 +116,5 @@ class TestT3Mouse:
             stage.agent.mouse.drag(window=stage.window, from_=(5, 5), to=(5, -1))
         with refused(Code.INVALID):
             stage.agent.mouse.click(x=5, y=5)
-        assert stage.agent.mouse.position() == before
+        assert stage.pointer() == before
         stage.assert_untouched()

@@ -1,11 +1,14 @@
 """What the suite needs of a desktop, apart from the adapter under test."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from contextlib import AbstractContextManager
-from typing import Protocol
+from typing import Literal, Protocol
 
 from agentic_desktop.conformance.scene import Command, Report
 from agentic_desktop.model.geometry import Point
+
+# What a desktop may be without. For the first three the suite then expects a clear refusal.
+Lack = Literal["pointer_position", "covered_capture", "any_text_by_keys", "shared_modifiers", "atomic_focus_check"]
 
 
 class Fixture(Protocol):
@@ -36,9 +39,14 @@ class Human(Protocol):
 
 
 class Rig(Protocol):
+    """A desktop that lacks `any_text_by_keys` has a US and a Russian layout set up."""
+
     # For clients, to find the broker and the tokens.
     @property
     def environ(self) -> Mapping[str, str]: ...
+
+    @property
+    def lacks(self) -> Collection[Lack]: ...
 
     @property
     def fixture(self) -> Fixture: ...

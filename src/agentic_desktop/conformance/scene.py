@@ -45,6 +45,8 @@ class Report(Struct):
     checked: bool
     password: str
     cover_events: list[Event]
+    # The keys and buttons that it has seen go down and not up, whatever the resets.
+    down: frozenset[str] = frozenset()
 
     def of(self, *kinds: Kind) -> list[Event]:
         return [event for event in self.events if event.kind in kinds]

@@ -13,7 +13,7 @@ from agentic_desktop.clients.python import Desktop
 from agentic_desktop.conformance import scene
 from agentic_desktop.conformance.rig import Rig
 from agentic_desktop.model.errors import Code, DesktopError
-from agentic_desktop.model.geometry import Rect
+from agentic_desktop.model.geometry import Point, Rect
 from agentic_desktop.model.status import State
 from agentic_desktop.operations.windows import WindowInfo
 
@@ -23,7 +23,7 @@ PATIENCE = 30.0
 RELEASE_PATIENCE = 10.0
 AGENTS = {"first": "desktop", "second": "desktop", "watcher": "observe"}
 # Long enough to be still going when a test interrupts it.
-LONG_TEXT = "Съешь ещё этих quick brown Foxes 敏捷的狐狸. " * 1000
+LONG_TEXT = "Съешь ещё этих quick brown Foxes. " * 2000
 
 
 def until(read: Callable[[], _Value | None], what: str = "", patience: float = PATIENCE) -> _Value:
@@ -115,6 +115,14 @@ class Stage:
         window = self.titled(scene.TITLE)
         assert window is not None
         return window.bounds
+
+    def pointer(self) -> Point | None:
+        if "pointer_position" in self.rig.lacks:
+            with refused(Code.UNSUPPORTED):
+                self.agent.mouse.position()
+            return None
+        position = self.agent.mouse.position()
+        return Point(position.x, position.y)
 
     def ref(self, name: str) -> str:
         return self.agent.find(window=self.window, name=name).elements[0].ref

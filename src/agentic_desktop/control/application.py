@@ -14,10 +14,10 @@ from agentic_desktop.control.linux.integration import integrate
 from agentic_desktop.control.menu import Command, Face
 from agentic_desktop.control.prompt import PromptDialog
 from agentic_desktop.control.window import SwitchWindow
-from agentic_desktop.model.control import Answer, AskToEnable, Present, Prompt, Show, ToControl, Withdraw
+from agentic_desktop.model.control import Answer, AskToEnable, AskToShare, Present, Prompt, Show, ToControl, Withdraw
 from agentic_desktop.model.keys import EMERGENCY_SHORTCUT
-from agentic_desktop.model.product import DISTRIBUTION, TITLE
-from agentic_desktop.model.status import State, Status
+from agentic_desktop.model.product import APP_ID, TITLE
+from agentic_desktop.model.status import State
 
 
 def run(end: socket.socket, after_crash: bool) -> None:
@@ -26,7 +26,7 @@ def run(end: socket.socket, after_crash: bool) -> None:
     # A platform such as `offscreen` or `vnc` would count as shown where no human sees it.
     os.environ["QT_QPA_PLATFORM"] = "wayland" if os.environ.get("WAYLAND_DISPLAY") else "xcb"
     QApplication.setApplicationName(TITLE)
-    QApplication.setDesktopFileName(DISTRIBUTION)
+    QApplication.setDesktopFileName(APP_ID)
     application = QApplication([TITLE])
     application.setQuitOnLastWindowClosed(False)
     application.setWindowIcon(state_icon(State.ENABLING))
@@ -41,7 +41,7 @@ class Control:
         self._link = BrokerLink(end, after_crash, self._receive, self._ended.set)
         self._window = SwitchWindow(self._choose)
         self._integration: Integration | None = None
-        self._status: Status | None = None
+        self._shown: Show | None = None
         self._face: Face | None = None
         self._announced: Present | None = None
         self._prompt: tuple[int, PromptDialog] | None = None
@@ -50,6 +50,8 @@ class Control:
         self._integration = await integrate(self._choose, self._refresh)
         self._refresh()
         await self._ended.wait()
+        for leave in self._integration.on_exit:
+            await leave()
 
     def _refresh(self) -> None:
         """Whatever comes and goes on the desktop, the switch stays in sight."""
@@ -59,20 +61,22 @@ class Control:
         if self._face and self._face is not face:
             self._face.withdraw()
         self._face = face
-        if self._status:
-            face.present(self._status)
+        if shown := self._shown:
+            face.present(shown.status)
             for shortcut in self._integration.shortcuts:
-                shortcut.arm(self._status.state in (State.ENABLING, State.ENABLED))
+                shortcut.arm(shown.status.state in (State.ENABLING, State.ENABLED))
+            for listener in self._integration.on_show:
+                listener(shown)
         has_shortcut = any(shortcut.available for shortcut in self._integration.shortcuts)
-        present = Present(face.kind, EMERGENCY_SHORTCUT if has_shortcut else None)
+        present = Present(face.kind, EMERGENCY_SHORTCUT if has_shortcut else None, self._integration.notice())
         if present != self._announced:
             self._announced = present
             self._link.send(present)
 
     def _receive(self, message: ToControl) -> None:
         match message:
-            case Show(status):
-                self._status = status
+            case Show():
+                self._shown = message
                 self._refresh()
             case Prompt():
                 self._open_prompt(message)
@@ -93,7 +97,9 @@ class Control:
         dialog.activateWindow()
 
     def _choose(self, command: Command) -> None:
-        if command != "enable":
+        if command == "share":
+            self._link.send(AskToShare())
+        elif command != "enable":
             self._link.stop(command)
         elif self._prompt:
             self._prompt[1].raise_()

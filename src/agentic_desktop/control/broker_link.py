@@ -12,7 +12,7 @@ from contextlib import suppress
 import msgspec
 from PySide6.QtCore import QObject, QSocketNotifier, QTimer
 
-from agentic_desktop.model.control import Farewell, FromControl, Ping, Pong, Stop, StopReason, ToControl
+from agentic_desktop.model.control import FINAL_REASONS, Farewell, FromControl, Ping, Pong, Stop, StopReason, ToControl
 from agentic_desktop.model.product import BROKER_MODULE, module_command
 
 log = logging.getLogger(__name__)
@@ -45,7 +45,7 @@ class BrokerLink(QObject):
             self._end.send(msgspec.json.encode(message) + b"\n", socket.MSG_DONTWAIT)
 
     def stop(self, reason: StopReason) -> None:
-        self._leaving |= reason == "quit"
+        self._leaving |= reason in FINAL_REASONS
         self.send(Stop(reason))
         self.send(Ping())  # Messages are handled in order, so its answer means that the gate is closed.
         if not self._unanswered.isActive():

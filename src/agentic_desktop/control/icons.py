@@ -4,7 +4,7 @@ import sys
 from array import array
 from functools import cache
 
-from PySide6.QtCore import QPointF, QRectF, Qt
+from PySide6.QtCore import QBuffer, QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QIcon, QImage, QPainter, QPen, QPixmap, QPolygonF
 
 from agentic_desktop.model.status import State
@@ -45,6 +45,13 @@ def state_pixels(state: State, size: int) -> bytes:
     if sys.byteorder == "little":
         pixels.byteswap()
     return pixels.tobytes()
+
+
+@cache
+def state_png(state: State) -> bytes:
+    buffer = QBuffer()
+    state_icon(state).pixmap(_SIZE).save(buffer, "PNG")
+    return bytes(buffer.data().data())
 
 
 def _draw_shape(painter: QPainter, state: State) -> None:

@@ -8,8 +8,9 @@ from agentic_desktop.control import menu
 from agentic_desktop.control.icons import state_icon
 from agentic_desktop.control.labels import plain_label
 from agentic_desktop.model.product import TITLE
-from agentic_desktop.model.status import FaceKind, Status
+from agentic_desktop.model.status import FaceKind, State, Status
 
+WINDOW_TITLE = f"{TITLE} switch"
 _WIDTH, _MARGIN = 280, 24
 
 
@@ -22,7 +23,7 @@ class SwitchWindow(QWidget):
     def __init__(self, choose: menu.Choose):
         super().__init__()
         self._choose = choose
-        self.setWindowTitle(TITLE)
+        self.setWindowTitle(WINDOW_TITLE)
         self.setWindowFlag(Qt.WindowType.WindowStaysOnTopHint)
         self.setAttribute(Qt.WidgetAttribute.WA_ShowWithoutActivating)
         self._shape, self._headline, self._details = QLabel(), plain_label("", bold=True), plain_label("")
@@ -40,7 +41,7 @@ class SwitchWindow(QWidget):
         self.setWindowIcon(state_icon(status.state))
         self._shape.setPixmap(self.windowIcon().pixmap(28))
         self._headline.setText(menu.headline(status))
-        self._details.setText("\n".join(menu.details(status)))
+        self._details.setText(("\n" if status.state is State.ENABLED else " ").join(menu.details(status)))
         self._details.setVisible(bool(menu.details(status)))
         for command, button in self._buttons.items():
             button.setVisible(command in menu.offered(status))

@@ -7,7 +7,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any, Self
 
-from dbus_fast import BusType, Message, MessageType, Variant, unpack_variants
+from dbus_fast import BusType, Message, MessageFlag, MessageType, Variant, unpack_variants
 from dbus_fast.aio import MessageBus
 from dbus_fast.errors import AuthError, InvalidAddressError
 
@@ -133,11 +133,19 @@ class Remote:
         ]
         return values[0] if len(values) == 1 else values
 
-    async def get(self, name: str) -> Any:
-        return await self.bus.remote(self.name, self.path, PROPERTIES).call("Get", "ss", self.interface, name)
+    async def get(self, name: str, patience: float = PATIENCE) -> Any:
+        properties = self.bus.remote(self.name, self.path, PROPERTIES)
+        return await properties.call("Get", "ss", self.interface, name, patience=patience)
 
     async def put(self, name: str, value: Variant) -> None:
         await self.bus.remote(self.name, self.path, PROPERTIES).call("Set", "ssv", self.interface, name, value)
+
+    def post(self, member: str, signature: str = "", *body: Any) -> None:
+        """Call it in order with other messages, and wait for nothing."""
+        flags = MessageFlag.NO_REPLY_EXPECTED
+        self.bus.send(
+            Message(self.name, self.path, self.interface, member, flags=flags, signature=signature, body=list(body))
+        )
 
     async def on(self, member: str, heard: Callable[..., object], *conditions: str) -> None:
         """Call `heard` with the arguments of each such signal, for as long as the connection lasts."""

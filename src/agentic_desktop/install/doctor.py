@@ -22,8 +22,12 @@ from agentic_desktop.operations.diagnosis import diagnose
 
 
 def libraries() -> Capability:
-    if needed := packages.missing(packages.LAYER):
+    on_wayland = bool(os.environ.get("WAYLAND_DISPLAY"))
+    if needed := packages.missing(packages.LAYER + packages.WAYLAND * on_wayland):
         return Capability("libraries", "unsupported", f"Some are missing. {packages.how_to_install(needed)}")
+    if on_wayland and not os.environ.get("SWAYSOCK") and (wanted := packages.missing(packages.PORTAL)):
+        advice = packages.how_to_install(wanted)
+        return Capability("libraries", "degraded", f"Some that input or pictures use are missing. {advice}")
     return Capability("libraries", "available", "All are installed.")
 
 

@@ -53,6 +53,16 @@ LAYER = (
     Package("libdbus-1.so.3", "libdbus-1-3", "dbus-libs", "dbus"),
     Package("share/dbus-1/services/org.a11y.Bus.service", "at-spi2-core", "at-spi2-core", "at-spi2-core"),
 )
+WAYLAND = (
+    Package("libwayland-client.so.0", "libwayland-client0", "libwayland-client", "wayland"),
+    Package("libwayland-cursor.so.0", "libwayland-cursor0", "libwayland-cursor", "wayland"),
+)
+# For GNOME and Plasma, which give input and pictures through the portal.
+PORTAL = (
+    Package("libei.so.1", "libei1", "libei", "libei"),
+    Package("libpipewire-0.3.so.0", "libpipewire-0.3-0", "pipewire-libs", "libpipewire"),
+    Package("share/dbus-1/services/org.freedesktop.portal.Desktop.service", *["xdg-desktop-portal"] * 3),
+)
 DEMO = (
     Package("Xvfb", "xvfb", "xorg-x11-server-Xvfb", "xorg-server-xvfb"),
     Package("dbus-daemon", "dbus", "dbus-daemon", "dbus"),
@@ -74,7 +84,14 @@ TESTS = (
     Package("gtk4-widget-factory", "gtk-4-examples", "gtk4-devel-tools", "gtk4-demos"),
     Package("git", "git", "git", "git"),
 )
-PURPOSES = {"layer": LAYER, "demo": LAYER + DEMO + FONTS, "test": LAYER + DEMO + FONTS + TESTS}
+LAB = (
+    Package("bwrap", *["bubblewrap"] * 3),
+    Package("mmdebstrap", *["mmdebstrap"] * 3),
+    Package(
+        "share/keyrings/debian-archive-keyring.*", "debian-archive-keyring", "debian-keyring", "debian-archive-keyring"
+    ),
+)
+PURPOSES = {"layer": LAYER, "demo": LAYER + DEMO + FONTS, "test": LAYER + DEMO + FONTS + TESTS, "lab": LAB}
 
 
 def missing(packages: Iterable[Package]) -> list[Package]:

@@ -10,11 +10,15 @@ from msgspec import Struct
 
 from agentic_desktop.model.status import FaceKind, Status
 
-StopReason = Literal["disable", "stop_all", "emergency", "quit"]
+StopReason = Literal["disable", "stop_all", "emergency", "quit", "lock", "suspend", "logout"]
+# After these the layer does not go on running.
+FINAL_REASONS = ("quit", "logout")
 
 
 class Show(Struct, tag=True):
     status: Status
+    # The processes that the desktop's shell may serve.
+    workers: tuple[int, ...] = ()
 
 
 class Prompt(Struct, tag=True, kw_only=True):
@@ -45,6 +49,7 @@ class Present(Struct, tag=True):
 
     face: FaceKind
     emergency_shortcut: str | None
+    notice: str | None = None
 
 
 class Absent(Struct, tag=True):
@@ -55,6 +60,10 @@ class Absent(Struct, tag=True):
 
 class AskToEnable(Struct, tag=True):
     pass
+
+
+class AskToShare(Struct, tag=True):
+    """Open the desktop's own dialog for choosing the displays to share."""
 
 
 class Answer(Struct, tag=True):
@@ -71,4 +80,5 @@ class Pong(Struct, tag=True):
 
 
 ToControl = Show | Prompt | Withdraw | Ping | Pong | Farewell
-FromControl = Present | Absent | AskToEnable | Answer | Stop | Ping | Pong
+FromHuman = AskToEnable | AskToShare | Answer | Stop
+FromControl = Present | Absent | FromHuman | Ping | Pong

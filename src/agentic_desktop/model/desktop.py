@@ -23,6 +23,8 @@ class Display(Struct, frozen=True):
     scale: float = 1.0
     rotation: int = 0
     primary: bool = False
+    # False where the desktop asks which displays to share, and the human has not shared this one.
+    shared: bool = True
 
 
 class Window(Struct, frozen=True, kw_only=True):

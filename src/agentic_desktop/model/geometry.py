@@ -40,5 +40,9 @@ class Rect(Struct, frozen=True):
         width, height = min(self.right, other.right) - x, min(self.bottom, other.bottom) - y
         return Rect(x, y, width, height) if width > 0 and height > 0 else None
 
+    def union(self, other: "Rect") -> "Rect":
+        x, y = min(self.x, other.x), min(self.y, other.y)
+        return Rect(x, y, max(self.right, other.right) - x, max(self.bottom, other.bottom) - y)
+
     def grown(self, left: int, right: int, top: int, bottom: int) -> "Rect":
         return Rect(self.x - left, self.y - top, self.width + left + right, self.height + top + bottom)

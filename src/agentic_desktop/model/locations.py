@@ -48,6 +48,10 @@ class Locations(Struct, frozen=True):
     def log(self) -> Path:
         return self.data / f"{self.session}.log"
 
+    @property
+    def consent(self) -> Path:
+        return self.data / "consent"
+
     def token(self, agent: str) -> Path:
         return self.data / "tokens" / agent_name(agent)
 

@@ -6,11 +6,13 @@ VERSION = "0.1.0"
 TITLE = "Agentic Desktop Layer"
 DISTRIBUTION = "agentic-desktop-layer"
 COMMAND = "w3bs-desktop"
+APP_ID = "org.w3bs.AgenticDesktop"
 
 BROKER_MODULE = "agentic_desktop.broker"
 CONTROL_MODULE = "agentic_desktop.control"
 WORKER_MODULE = "agentic_desktop.adapters"
 DOCTOR_MODULE = "agentic_desktop.install.doctor"
+SETUP_MODULE = "agentic_desktop.install.setup"
 DEMO_MODULE = "agentic_desktop.demo"
 
 

@@ -43,6 +43,9 @@ class Status(Struct, frozen=True, kw_only=True):
     control: FaceKind | None
     emergency_shortcut: str | None
     active: Activity | None
+    unshared_displays: tuple[str, ...] = ()
+    # What the control says is missing on this desktop, and what to do about it.
+    notice: str | None = None
 
 
 class Agent(Struct, frozen=True):

@@ -8,7 +8,7 @@ from agentic_desktop.model.keys import Button, Key
 from agentic_desktop.model.policies import Permission, Policy
 from agentic_desktop.model.status import Agent, AuditEntry, Status, Task
 from agentic_desktop.operations.support.memory import Memory
-from agentic_desktop.sdk.parts import Accessibility, Apps, Keyboard, Pointer, Screens, Windows
+from agentic_desktop.sdk.parts import Accessibility, Apps, InputMethod, Keyboard, Pointer, Screens, Windows
 
 
 @dataclass
@@ -29,6 +29,7 @@ class Context(Protocol):
     windows: Windows
     pointer: Pointer
     keyboard: Keyboard
+    input_method: InputMethod
     accessibility: Accessibility
     apps: Apps
     memory: Memory

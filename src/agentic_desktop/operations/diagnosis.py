@@ -9,6 +9,12 @@ from agentic_desktop.model.text import table
 from agentic_desktop.operations.context import Layer
 from agentic_desktop.operations.declaration import Arguments
 
+_FACES = {
+    "tray": "A tray item.",
+    "panel": "A menu in the panel.",
+    "window": "A small window, since this desktop has no tray that shows menus.",
+}
+
 
 def _rows(capabilities: list[Capability]) -> str:
     return table(("part", "status", "reason"), ((c.name, c.status, c.reason) for c in capabilities), "")
@@ -32,7 +38,7 @@ class ReadCapabilities(Arguments, kw_only=True):
 class Diagnosis(Struct):
     version: str
     backend: str
-    # Whether every check is at least `degraded`.
+    # Whether nothing stands in the way but, perhaps, the consent that the desktop asks for at Enable.
     healthy: bool
     checks: list[Capability]
 
@@ -50,7 +56,7 @@ class Doctor(Arguments, kw_only=True):
 
 
 def diagnose(backend: str, checks: list[Capability]) -> Diagnosis:
-    healthy = all(check.status in ("available", "degraded") for check in checks)
+    healthy = all(check.status != "unsupported" for check in checks)
     return Diagnosis(VERSION, backend, healthy, checks)
 
 
@@ -58,10 +64,9 @@ def _own_checks(status: Status) -> list[Capability]:
     broker = Capability("broker", "available", f"Running as process {status.pid}, {status.state}.")
     if status.control is None:
         return [broker, Capability("control", "unsupported", status.cause or "It is not showing.")]
-    face = "A tray item." if status.control == "tray" else "A small window, since this desktop has no tray."
     if status.emergency_shortcut:
         shortcut = Capability("emergency_shortcut", "available", status.emergency_shortcut)
     else:
         reason = f"This desktop gives none. Bind a key to `{COMMAND} stop --all`."
         shortcut = Capability("emergency_shortcut", "unsupported", reason)
-    return [broker, Capability("control", "available", face), shortcut]
+    return [broker, Capability("control", "available", _FACES[status.control]), shortcut]

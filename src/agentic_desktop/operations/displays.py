@@ -11,8 +11,11 @@ class DisplayList(Struct):
     displays: list[Display]
 
     def __str__(self) -> str:
-        rows = ((d.id, d.bounds, f"{d.scale:g}", d.rotation, "yes" if d.primary else "") for d in self.displays)
-        return table(("id", "bounds", "scale", "rotation", "primary"), rows, "No displays.")
+        rows = (
+            (d.id, d.bounds, f"{d.scale:g}", d.rotation, "yes" if d.primary else "", "yes" if d.shared else "no")
+            for d in self.displays
+        )
+        return table(("id", "bounds", "scale", "rotation", "primary", "shared"), rows, "No displays.")
 
 
 class ListDisplays(Arguments, kw_only=True):

@@ -50,7 +50,7 @@ class Typed(Acted, kw_only=True):
     window: str
 
     def __str__(self) -> str:
-        return f"Typed {self.characters} characters by {self.via}."
+        return f"Typed {self.characters} characters by {self.via.replace('_', ' ')}."
 
 
 class Type(ToWindow, kw_only=True):
@@ -76,12 +76,12 @@ class Type(ToWindow, kw_only=True):
         window = await self.focused_window(context)
         await typing_routes.require_responsive(context, window)
         field = await typing_routes.readable_field(context, window)
-        via: typing_routes.Route = "keys"
+        via: typing_routes.Route = "accessibility"
         if self.via == "auto" and field and typing_routes.can_insert(context, field, text):
-            via = "accessibility"
             await context.accessibility.insert(field, text)
         else:
-            await typing_routes.type_by_keys(context, window, text)
+            via = await typing_routes.real_route(context, window, text, keys_only=self.via == "keys")
+            await typing_routes.send(context, window, text, via)
         typed = Typed(characters=len(text), via=via, window=window.id)
         if field is None:
             typed.note = "The focus is not in a field that can be read back."

@@ -12,7 +12,7 @@ from agentic_desktop.model.policies import Permission
 from agentic_desktop.model.text import quoted
 from agentic_desktop.operations.context import Context
 from agentic_desktop.operations.declaration import Acted, Arguments, Effect, Group, Operation, verified_if
-from agentic_desktop.operations.support.aiming import Aimer, AtPoint, InSpace
+from agentic_desktop.operations.support.aiming import Aimer, AtPoint, InSpace, pointer_place, position_unknown
 from agentic_desktop.sdk.parts import Aim, ButtonEvent, KeyEvent
 
 WhichButton = Annotated[Button, Meta(description="The mouse button.")]
@@ -175,7 +175,7 @@ class Up(AtPoint, kw_only=True):
         await context.pointer.buttons([ButtonEvent(self.button, False)], aim)
         context.holds.buttons.remove(self.button)
         if aim is None:
-            point = await context.pointer.position()
+            point = await pointer_place(context)
             under = await context.windows.at(point)
             aim = Aim(point, under.id if under else None, None)
         return await _taken(context, aim)
@@ -195,6 +195,8 @@ class ReadPosition(Arguments, kw_only=True):
 
     async def run(self, context: Context) -> Position:
         point = await context.pointer.position()
+        if point is None:
+            raise position_unknown()
         on = next((display.id for display in await context.screens.displays() if point in display.bounds), None)
         return Position(point.x, point.y, on)
 

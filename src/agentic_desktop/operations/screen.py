@@ -47,13 +47,14 @@ class CaptureScreen(Arguments, kw_only=True):
         encoding = Encoding(self.format, self.max_size)
         window = None if self.window is None else targets.find_window(context, stack, self.window)
         display = None if window else targets.find_display(displays, self.display or "primary")
+        area = (window or display or displays[0]).bounds
+        targets.require_shared(displays, area)
         pictured = [other for other in stack if other.visible]
         if window and not _in_plain_view(window, pictured, displays):
-            area, pictured = window.bounds, [window]
+            pictured = [window]
             picture = await context.screens.capture_window(window, encoding)
         else:
             # A window's own menus are other windows, and only the screen has them too.
-            area = (window or display or displays[0]).bounds
             picture = await context.screens.capture(area, encoding)
         return Captured(
             capture=context.memory.keep_capture(area, picture.width, picture.height, displays, pictured),

@@ -18,6 +18,10 @@ class LayerStatus(Status, frozen=True, kw_only=True):
             lines.append(self.cause)
         if active := self.active:
             lines.append(f"Agent {active.agent} ({active.policy}), task {active.task} {quoted(active.title)}")
+        if self.notice and self.notice != self.cause:
+            lines.append(self.notice)
+        if self.unshared_displays:
+            lines.append(f"Not shared: {', '.join(self.unshared_displays)}")
         if self.emergency_shortcut:
             lines.append(f"Emergency stop: {self.emergency_shortcut}")
         return "\n".join(lines)

@@ -5,6 +5,8 @@ from contextlib import AbstractAsyncContextManager
 from dataclasses import dataclass, field
 from typing import Literal
 
+from msgspec import Struct
+
 from agentic_desktop.model.desktop import Capability, Support
 from agentic_desktop.sdk.ledger import Ledger
 
@@ -12,11 +14,30 @@ from agentic_desktop.sdk.ledger import Ledger
 Role = Literal["desktop", "accessibility"]
 
 
+class Revoked(Struct, tag=True):
+    """The desktop has withdrawn its consent, or has been locked."""
+
+    cause: str
+
+
+class Unshared(Struct, tag=True):
+    displays: tuple[str, ...]
+
+
+Notice = Revoked | Unshared
+
+
 @dataclass
 class Adapter:
     backend: str
     parts: dict[str, object] = field(default_factory=dict)
     capabilities: list[Capability] = field(default_factory=list)
+    # The worker loop listens, and passes them on to the broker.
+    listeners: list[Callable[[Notice], None]] = field(default_factory=list)
+
+    def tell(self, notice: Notice) -> None:
+        for listener in self.listeners:
+            listener(notice)
 
     def provide(self, name: str, part: object, reason: str, status: Support = "available") -> None:
         self.parts[name] = part

@@ -12,6 +12,7 @@ from msgspec import Struct
 
 from agentic_desktop.model.desktop import App, Display, ImageFormat, Picture, Window
 from agentic_desktop.model.elements import Element, Snapshot, TextField
+from agentic_desktop.model.errors import Code, DesktopError
 from agentic_desktop.model.geometry import Point, Rect
 from agentic_desktop.model.keys import Axis, Button, Key
 from agentic_desktop.model.policies import Permission
@@ -57,6 +58,12 @@ class Aim(Struct, frozen=True):
     window: str | None
     bounds: Rect | None
 
+    def require_on(self, under: Window | None) -> None:
+        if (self.window, self.bounds) != ((under.id, under.bounds) if under else (None, None)):
+            raise DesktopError(
+                Code.TARGET_STALE, "The window under the point has just changed.", "Look again, then aim afresh."
+            )
+
 
 class ButtonEvent(Struct, frozen=True):
     button: Button
@@ -66,6 +73,19 @@ class ButtonEvent(Struct, frozen=True):
 class KeyEvent(Struct, frozen=True):
     key: Key
     down: bool
+
+
+class Session(Protocol):
+    """For a desktop that asks for consent, or has something to set up. Only the broker calls it.
+
+    Both methods wait for the human. They raise `denied` if the answer is no.
+    """
+
+    async def begin(self) -> None:
+        """Called at Enable, before any other part is used. A worker that only probes never begins."""
+
+    async def share_displays(self) -> None:
+        """Let the human choose again which displays are shared."""
 
 
 class Screens(Protocol):
@@ -103,7 +123,8 @@ class Pointer(Protocol):
     """A method with an `Aim` checks it at the last moment, and raises `target_stale` if it is off."""
 
     @reads()
-    async def position(self) -> Point: ...
+    async def position(self) -> Point | None:
+        """None on a desktop that does not tell."""
 
     @acts(Permission.MOUSE)
     async def move(self, aim: Aim) -> None: ...
@@ -149,6 +170,18 @@ class Keyboard(Protocol):
         """
 
 
+class InputMethod(Protocol):
+    """Text handed to the focused field whole, whatever the layout."""
+
+    @reads()
+    async def reaches(self, window: str) -> bool:
+        """Whether the window's focus is in a field that takes it."""
+
+    @acts(Permission.KEYBOARD)
+    async def commit(self, text: str, window: str) -> int:
+        """Like `Keyboard.type`, for text with no line break or tab."""
+
+
 class Accessibility(Protocol):
     """An element that is gone raises `target_stale`. A password's value is never read."""
 
@@ -188,10 +221,12 @@ class Apps(Protocol):
 
 
 PARTS: dict[str, type] = {
+    "session": Session,
     "screens": Screens,
     "windows": Windows,
     "pointer": Pointer,
     "keyboard": Keyboard,
+    "input_method": InputMethod,
     "accessibility": Accessibility,
     "apps": Apps,
 }

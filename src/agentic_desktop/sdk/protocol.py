@@ -8,7 +8,7 @@ from msgspec import Raw, Struct
 
 from agentic_desktop.model.desktop import Capability
 from agentic_desktop.model.errors import Fault
-from agentic_desktop.sdk.adapter import Role
+from agentic_desktop.sdk.adapter import Notice, Role
 from agentic_desktop.sdk.parts import PARTS, Requirement
 
 HEARTBEAT_SECONDS = 1.0
@@ -58,7 +58,7 @@ class Failed(Struct, tag=True):
 
 
 ToWorker = Open | Dispatch | Cancel | Beat
-FromWorker = Opened | Done | Failed | Beat
+FromWorker = Opened | Done | Failed | Beat | Notice
 
 
 class Signature(Struct, frozen=True):

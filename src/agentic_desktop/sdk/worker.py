@@ -57,6 +57,7 @@ async def serve(end: socket.socket, opener: Opener) -> None:
         if not isinstance(order, Open):
             return
         async with opener(order.role, Ledger(Path(order.ledger) if order.ledger else None)) as adapter:
+            adapter.listeners.append(channel.send)
             channel.send(Opened(adapter.backend, list(adapter.parts), adapter.capabilities))
             await _Worker(channel, adapter, order.generation).obey(messages)
     except Exception:

@@ -15,8 +15,8 @@ from agentic_desktop.model.errors import Code, DesktopError
 _ESCAPES = {"s": " ", "n": "\n", "t": "\t", "r": "\r", "\\": "\\"}
 # Programs that many entries start with, and that therefore name none of them.
 _LAUNCHERS = {"env", "sh", "bash", "flatpak", "snap", "exo-open", "python3", "java", "wine"}
-# Qt and Chromium expose a tree only if asked. This asks for one process, and changes no setting.
-_EXPOSE_TREE = {"QT_LINUX_ACCESSIBILITY_ALWAYS_ON": "1", "ACCESSIBILITY_ENABLED": "1"}
+# Qt and browsers expose a tree only if asked. This asks for one process, and changes no setting.
+_EXPOSE_TREE = {"QT_LINUX_ACCESSIBILITY_ALWAYS_ON": "1", "ACCESSIBILITY_ENABLED": "1", "GNOME_ACCESSIBILITY": "1"}
 
 
 class DesktopEntries:

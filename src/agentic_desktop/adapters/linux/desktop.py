@@ -35,13 +35,14 @@ async def open_adapter(role: Role, ledger: Ledger) -> AsyncIterator[Adapter]:
 
 async def _provide_display(adapter: Adapter, ledger: Ledger, closing: AsyncExitStack) -> str | None:
     """Returns the reason if there is no display to operate."""
-    if os.environ.get("WAYLAND_DISPLAY"):
-        # Xwayland would answer, but it sees and reaches only its own windows.
-        return "This is a Wayland session, and this version operates only X11. Log in to an X11 session."
-    if not os.environ.get("DISPLAY"):
-        return f"There is no display. Run `{COMMAND} start` inside a desktop session."
     try:
-        from agentic_desktop.adapters.linux.x11.probe import provide_x11
+        # Wayland comes first: Xwayland would answer, but it sees and reaches only its own windows.
+        if os.environ.get("WAYLAND_DISPLAY"):
+            from agentic_desktop.adapters.linux.wayland.probe import provide_wayland as provide
+        elif os.environ.get("DISPLAY"):
+            from agentic_desktop.adapters.linux.x11.probe import provide_x11 as provide
+        else:
+            return f"There is no display. Run `{COMMAND} start` inside a desktop session."
     except OSError as error:
         return f"A system library is missing: {error}."
-    return await provide_x11(adapter, ledger, closing)
+    return await provide(adapter, ledger, closing)

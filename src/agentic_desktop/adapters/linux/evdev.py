@@ -1,6 +1,6 @@
 """Linux's codes for the places on a keyboard (`linux/input-event-codes.h`), by their W3C names."""
 
-from agentic_desktop.model.keys import US_PLACES
+from agentic_desktop.model.keys import US_PLACES, Button
 
 # XKB's keycodes are these plus eight.
 XKB_OFFSET = 8
@@ -16,6 +16,8 @@ _CHARACTER_KEYS = {
 }  # fmt: skip
 # Layouts also put characters on keys that few keyboards have, which some applications ignore.
 CHARACTER_CODES = sorted(_CHARACTER_KEYS.values())
+
+BUTTONS: dict[Button, int] = {"left": 0x110, "right": 0x111, "middle": 0x112, "back": 0x113, "forward": 0x114}
 
 CODES = {
     **_CHARACTER_KEYS,

@@ -1,32 +1,37 @@
 """Which keys give which symbol in a live keymap, asked of libxkbcommon as applications ask it."""
 
-import ctypes
 import weakref
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from ctypes import c_char_p, c_int, c_uint32, c_void_p
 from functools import cache
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 from agentic_desktop.adapters.linux import evdev
+from agentic_desktop.adapters.linux.native import load
+from agentic_desktop.model.errors import Code, DesktopError
 
-_library = ctypes.CDLL("libxkbcommon.so.0")
-for _name, _result, _arguments in (
-    ("xkb_context_new", c_void_p, [c_int]),
-    ("xkb_keymap_unref", None, [c_void_p]),
-    ("xkb_keymap_num_layouts", c_uint32, [c_void_p]),
-    ("xkb_keymap_num_layouts_for_key", c_uint32, [c_void_p, c_uint32]),
-    ("xkb_state_new", c_void_p, [c_void_p]),
-    ("xkb_state_unref", None, [c_void_p]),
-    ("xkb_state_update_mask", c_int, [c_void_p, *[c_uint32] * 6]),
-    ("xkb_state_update_key", c_int, [c_void_p, c_uint32, c_int]),
-    ("xkb_state_key_get_one_sym", c_uint32, [c_void_p, c_uint32]),
-    ("xkb_keysym_to_utf32", c_uint32, [c_uint32]),
-    ("xkb_keysym_from_name", c_uint32, [c_char_p, c_int]),
-):
-    getattr(_library, _name).restype = _result
-    getattr(_library, _name).argtypes = _arguments
+_library = load(
+    "libxkbcommon.so.0",
+    xkb_context_new=(c_void_p, c_int),
+    xkb_keymap_new_from_string=(c_void_p, c_void_p, c_char_p, c_int, c_int),
+    xkb_keymap_unref=(None, c_void_p),
+    xkb_keymap_num_layouts=(c_uint32, c_void_p),
+    xkb_keymap_num_layouts_for_key=(c_uint32, c_void_p, c_uint32),
+    xkb_state_new=(c_void_p, c_void_p),
+    xkb_state_unref=(None, c_void_p),
+    xkb_state_update_mask=(c_int, c_void_p, *[c_uint32] * 6),
+    xkb_state_update_key=(c_int, c_void_p, c_uint32, c_int),
+    xkb_state_serialize_mods=(c_uint32, c_void_p, c_int),
+    xkb_state_key_get_one_sym=(c_uint32, c_void_p, c_uint32),
+    xkb_keysym_to_utf32=(c_uint32, c_uint32),
+    xkb_keysym_from_name=(c_uint32, c_char_p, c_int),
+)
 
 KEYCODES = range(9, 256)
-_NO_DEFAULT_INCLUDES = _KEY_DOWN = 1
+CAPS_LOCK = 1 << 1
+_KEY_DOWN = _TEXT_FORMAT = _DEPRESSED = 1
+_DEAD_KEYSYMS = range(0xFE50, 0xFE90)
 _UNICODE_KEYSYMS = 0x01000000
 _KEYSYM_NAMES = {
     "Ctrl": "Control_L", "Shift": "Shift_L", "Alt": "Alt_L", "AltGr": "ISO_Level3_Shift", "Super": "Super_L",
@@ -45,7 +50,7 @@ class Stroke(NamedTuple):
 
 @cache
 def context() -> int:
-    return int(_library.xkb_context_new(_NO_DEFAULT_INCLUDES))
+    return int(_library.xkb_context_new(0))
 
 
 def keysym(name: str) -> int:
@@ -68,6 +73,12 @@ class Keymap:
         self._strokes: dict[tuple[int, int], dict[int, Stroke]] = {}
         weakref.finalize(self, _library.xkb_keymap_unref, pointer)
 
+    @classmethod
+    def parse(cls, text: bytes) -> Self:
+        if pointer := _library.xkb_keymap_new_from_string(context(), text, _TEXT_FORMAT, 0):
+            return cls(pointer)
+        raise DesktopError(Code.FAILED, "The desktop's keymap cannot be read.", "Set a layout again.")
+
     @property
     def groups(self) -> range:
         return range(_library.xkb_keymap_num_layouts(self._pointer))
@@ -75,13 +86,26 @@ class Keymap:
     def unused_keycodes(self) -> list[int]:
         return [code for code in KEYCODES if not _library.xkb_keymap_num_layouts_for_key(self._pointer, code)]
 
-    def symbols(self, keycodes: list[int], group: int = 0, locked: int = 0, held: tuple[int, ...] = ()) -> list[int]:
+    def symbols(self, keycodes: list[int], group: int = 0, locked: int = 0, held: Iterable[int] = ()) -> list[int]:
+        with self._state(group, locked, held) as state:
+            return [_library.xkb_state_key_get_one_sym(state, keycode) for keycode in keycodes]
+
+    def modifier_mask(self, group: int, held: Iterable[int]) -> int:
+        with self._state(group, 0, held) as state:
+            return int(_library.xkb_state_serialize_mods(state, _DEPRESSED))
+
+    def in_any_group(self, symbol: int) -> Stroke | None:
+        """With Russian active, a person's Ctrl+A is the key that has A in their Latin layout."""
+        return next(filter(None, (self.strokes(group, 0).get(symbol) for group in self.groups)), None)
+
+    @contextmanager
+    def _state(self, group: int, locked: int, held: Iterable[int]) -> Iterator[int]:
         state = _library.xkb_state_new(self._pointer)
         try:
             _library.xkb_state_update_mask(state, 0, 0, locked, 0, 0, group)
             for keycode in held:
                 _library.xkb_state_update_key(state, keycode, _KEY_DOWN)
-            return [_library.xkb_state_key_get_one_sym(state, keycode) for keycode in keycodes]
+            yield state
         finally:
             _library.xkb_state_unref(state)
 
@@ -107,4 +131,6 @@ class Keymap:
             for keycode, symbol in zip(keycodes, self.symbols(keycodes, group, locked, held), strict=True):
                 if (code_point := _library.xkb_keysym_to_utf32(symbol)) >= 0x20:
                     strokes.setdefault(_character_keysym(code_point), Stroke(keycode, held))
+                elif symbol in _DEAD_KEYSYMS:
+                    strokes.setdefault(symbol, Stroke(keycode, held))
         return strokes

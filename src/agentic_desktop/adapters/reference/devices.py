@@ -22,8 +22,7 @@ class MemoryPointer:
 
     async def move(self, aim: Aim) -> None:
         under = self._world.under(aim.point)
-        if (aim.window, aim.bounds) != ((under.id, under.bounds) if under else (None, None)):
-            raise DesktopError(Code.TARGET_STALE, "The window under the point has changed.", "Aim afresh.")
+        aim.require_on(self._world.describe(under) if under else None)
         await self.glide(aim.point)
 
     async def glide(self, point: Point) -> None:

@@ -12,7 +12,7 @@ from agentic_desktop.clients.cli.output import report
 from agentic_desktop.clients.connection import Connection
 from agentic_desktop.model.envelope import Reply
 from agentic_desktop.model.errors import Code, DesktopError, Fault
-from agentic_desktop.model.product import COMMAND, DEMO_MODULE, DOCTOR_MODULE, VERSION, module_command
+from agentic_desktop.model.product import COMMAND, DEMO_MODULE, DOCTOR_MODULE, SETUP_MODULE, VERSION, module_command
 from agentic_desktop.operations.catalog import OPERATIONS
 from agentic_desktop.operations.declaration import Effect, Operation
 
@@ -84,6 +84,11 @@ def _run_locally(name: str, rest: Sequence[str]) -> int:
         options = parser.read(rest)
         command = module_command(DEMO_MODULE, options["output"], *(["--json"] if "json" in options else []))
         os.execv(command[0], command)
+    if name == "setup":
+        parser.add_argument("--yes", action="store_true", help="Accept autostart and the accessibility setting.")
+        parser.add_argument("--forget-consent", action="store_true", help="Make the desktop ask again what to share.")
+        chosen = (f"--{option.replace('_', '-')}" for option in parser.read(rest))
+        os.execv(sys.executable, module_command(SETUP_MODULE, *chosen))
     if name == "mcp serve":
         parser.add_argument("--stdio", action="store_true", help="The transport, and the only one so far.")
         connection = Connection(os.environ, parser.read(rest).get("agent"))

@@ -12,6 +12,7 @@ from agentic_desktop.operations.declaration import Operation
 
 # Commands that run here rather than in the broker.
 LOCAL_HELP = {
+    "setup": "Get this desktop ready for the layer, for this user. It is safe to repeat, and enables nothing.",
     "start": "Start the layer in this desktop session, with agent access disabled. Harmless if it is running.",
     "demo": "Watch an agent work and be stopped, on a private virtual desktop.",
     "mcp serve": "Serve the Model Context Protocol on standard input and output.",
@@ -21,6 +22,7 @@ COMMON = ("require_verified", "timeout")
 _METAVARS = {"integer": "N", "number": "N"}
 _GETTING_STARTED = f"""\
 To begin:
+  {COMMAND} setup
   {COMMAND} start
   {COMMAND} agents add cli --policy desktop
   {COMMAND} enable

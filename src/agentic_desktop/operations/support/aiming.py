@@ -83,7 +83,7 @@ class Aimer:
         if where.spaces or where.focus:
             raise _invalid(f"`focus` and {_SPACES} go with `x` and `y`.")
         if relative:
-            here = await self._context.pointer.position()
+            here = await pointer_place(self._context)
             return (await self._at(Point(here.x + (where.dx or 0), here.y + (where.dy or 0))))[0]
         return await self._as_before()
 
@@ -160,6 +160,7 @@ class Aimer:
         if not any(point in display.bounds for display in self._displays):
             layout = "; ".join(f"{display.id} is {display.bounds}" for display in self._displays)
             raise DesktopError(Code.INVALID, f"The desktop point {point} is off the screen.", f"{layout}.")
+        targets.require_shared(self._displays, Rect(point.x, point.y, 1, 1))
         under = await self._context.windows.at(point)
         if under is None:
             return Aim(point, None, None), None
@@ -182,6 +183,19 @@ class Aimer:
         if under is None or under.id != window.id:
             cause = f"is covered there by {targets.label(under)}" if under and window.visible else "is not showing"
             raise _stale(f"{targets.label(window)} {cause}.", "Add `focus` to raise it, or look again.")
+
+
+async def pointer_place(context: Context) -> Point:
+    """Where the pointer is or, on a desktop that does not tell, where this agent last sent it."""
+    if point := await context.pointer.position():
+        return point
+    if context.memory.pointed:
+        return context.memory.pointed.aim.point
+    raise position_unknown()
+
+
+def position_unknown() -> DesktopError:
+    return DesktopError(Code.UNSUPPORTED, "This desktop does not tell where the pointer is.", "Move it to a point.")
 
 
 def capture_to_desktop(capture: Capture, x: float, y: float) -> Point:

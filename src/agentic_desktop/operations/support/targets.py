@@ -7,6 +7,7 @@ from msgspec import Meta
 from agentic_desktop.model.desktop import Display, Window
 from agentic_desktop.model.elements import Element
 from agentic_desktop.model.errors import Code, DesktopError
+from agentic_desktop.model.geometry import Rect
 from agentic_desktop.model.text import clipped, quoted
 from agentic_desktop.operations.context import Context, is_own
 from agentic_desktop.operations.support.waiting import settled
@@ -111,6 +112,16 @@ def find_display(displays: list[Display], name: str) -> Display:
             return display
     known = ", ".join(display.id for display in displays)
     raise DesktopError(Code.NOT_FOUND, f"There is no display {quoted(name)}.", f"Use `primary` or one of: {known}.")
+
+
+def require_shared(displays: list[Display], area: Rect) -> None:
+    for display in displays:
+        if not display.shared and display.bounds.overlap(area):
+            raise DesktopError(
+                Code.DENIED,
+                f"The human has not shared the display {display.id}.",
+                "They can share it from the switch's menu.",
+            )
 
 
 def window_of(context: Context, stack: list[Window], ref: str) -> Window:

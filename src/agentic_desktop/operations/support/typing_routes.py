@@ -1,5 +1,6 @@
 """The ways in which text reaches a window, and reading it back."""
 
+import re
 from typing import Literal
 
 from agentic_desktop.model.desktop import Window
@@ -10,12 +11,14 @@ from agentic_desktop.operations.context import Context
 from agentic_desktop.operations.support.targets import label
 from agentic_desktop.operations.support.waiting import settled
 
-Route = Literal["accessibility", "keys"]
+Route = Literal["accessibility", "keys", "input_method"]
 
 # Keys that were sent cannot be recalled, so this bounds what can arrive after a stop.
 CHUNK_CHARACTERS = 32
 CATCH_UP_PATIENCE = 5.0
 READ_BACK_PATIENCE = 0.5
+# Enter and Tab go as keys, since applications drop or change them in committed text.
+_WITHOUT_COMMANDS = re.compile(r"[^\n\t]+")
 _NO_TREE = {Code.UNSUPPORTED, Code.NOT_FOUND, Code.TARGET_STALE, Code.AMBIGUOUS}
 
 
@@ -37,17 +40,40 @@ def can_insert(context: Context, field: TextField, text: str) -> bool:
     return field.insertable and is_text and context.allows(Permission.ELEMENTS)
 
 
-async def type_by_keys(context: Context, window: Window, text: str) -> None:
-    if missing := await context.keyboard.untypable(text):
-        raise DesktopError(
-            Code.UNSUPPORTED,
-            f"No key here produces {', '.join(f'U+{ord(character):04X}' for character in missing[:5])}.",
-            "Use `via` auto or `element set` on a field that takes text, with the `elements` permission.",
-        )
+async def real_route(context: Context, window: Window, text: str, keys_only: bool) -> Route:
+    """How real input can type all of the text exactly. It is refused here, before the first key, if none can."""
+    missing = await context.keyboard.untypable(text)
+    if not missing:
+        return "keys"
+    if not keys_only and await _has_input_method(context, window):
+        return "input_method"
+    raise DesktopError(
+        Code.UNSUPPORTED,
+        f"No key here produces {', '.join(f'U+{ord(character):04X}' for character in missing[:5])}.",
+        "Use `via` auto or `element set` on a field that takes text, with the `elements` permission. "
+        "Or ask the human to add a keyboard layout that has it.",
+    )
+
+
+async def _has_input_method(context: Context, window: Window) -> bool:
+    try:
+        return await context.input_method.reaches(window.id)
+    except DesktopError as error:
+        if error.code == Code.UNSUPPORTED:
+            return False
+        raise
+
+
+async def send(context: Context, window: Window, text: str, route: Route) -> None:
     delivered = 0
     context.progress(0, len(text))
     while delivered < len(text):
-        delivered += await context.keyboard.type(text[delivered : delivered + CHUNK_CHARACTERS], window.id)
+        if route == "keys":
+            delivered += await context.keyboard.type(text[delivered : delivered + CHUNK_CHARACTERS], window.id)
+        elif run := _WITHOUT_COMMANDS.match(text, delivered):
+            delivered += await context.input_method.commit(run[0], window.id)
+        else:
+            delivered += await context.keyboard.type(text[delivered], window.id)
         context.progress(delivered, len(text))
         await require_responsive(context, window)
 

@@ -9,7 +9,7 @@ from agentic_desktop.adapters.linux.atspi import clicking, editing, vocabulary
 from agentic_desktop.adapters.linux.atspi.bus import Application, RefusedError
 from agentic_desktop.adapters.linux.atspi.nodes import Node, read_node, to_element, whole_text
 from agentic_desktop.adapters.linux.atspi.registry import Registry
-from agentic_desktop.adapters.linux.atspi.toplevels import extents, toplevels_of, twin_of
+from agentic_desktop.adapters.linux.atspi.toplevels import Toplevel, extents, toplevels_of, twin_of
 from agentic_desktop.adapters.linux.atspi.walk import Walk
 from agentic_desktop.model.desktop import Window
 from agentic_desktop.model.elements import Element, Snapshot, TextField
@@ -85,10 +85,20 @@ class AtSpi:
         except RefusedError:
             raise DesktopError(Code.TARGET_STALE, "The element is gone.", "Look again with `inspect`.") from None
 
+    async def _toplevels_of_process(self, window: Window) -> list[Toplevel]:
+        if apps := await self._registry.of_process(window.pid):
+            return [toplevel for app in apps for toplevel in await toplevels_of(app)]
+        found = []
+        for app in await self._registry.behind_proxies(window.pid):
+            toplevels = await toplevels_of(app)
+            # With no process id to go by, it takes both the title and the size.
+            if any(toplevel.name == window.title and toplevel.base(window) for toplevel in toplevels):
+                found += toplevels
+        return found
+
     async def _walk(self, window: Window) -> tuple[Walk, Element] | None:
         try:
-            apps = await self._registry.of_process(window.pid)
-            toplevels = [toplevel for app in apps for toplevel in await toplevels_of(app)]
+            toplevels = await self._toplevels_of_process(window)
             twin = twin_of(window, toplevels)
             if twin is None:
                 return None

@@ -1,6 +1,7 @@
 """Calling applications on the accessibility bus. Any call may fail, and any may never return."""
 
 import asyncio
+import os
 from collections.abc import AsyncIterator, Iterator
 from contextlib import asynccontextmanager, contextmanager, suppress
 from typing import Any
@@ -8,13 +9,14 @@ from typing import Any
 from dbus_fast import Message, MessageType
 from dbus_fast.aio import MessageBus
 
-from agentic_desktop.freedesktop.bus import CONNECTION_ERRORS, PROPERTIES
+from agentic_desktop.freedesktop.bus import CONNECTION_ERRORS, PROPERTIES, session_address
 from agentic_desktop.model.errors import Code, DesktopError
 
 PREFIX = "org.a11y.atspi."
 ROOT = "/org/a11y/atspi/accessible/root"
 NULL = "/org/a11y/atspi/null"
 PATIENCE = 4.0
+_LAUNCHER = "org.a11y.Bus", "/org/a11y/bus"
 # dbus-fast drops the connection once the socket's send buffer is full.
 _IN_FLIGHT = 96
 
@@ -58,6 +60,19 @@ class Link:
             await self._bus.wait_for_disconnect()  # type: ignore[no-untyped-call]
 
 
+async def reach() -> tuple[Link, bool] | None:
+    """The accessibility bus, and whether the desktop's accessibility setting is on."""
+    with suppress(RefusedError, DesktopError, *CONNECTION_ERRORS):
+        session = await Link.to(session_address())
+        try:
+            address = os.environ.get("AT_SPI_BUS_ADDRESS") or await session.call(*_LAUNCHER, _LAUNCHER[0], "GetAddress")
+            setting = await session.call(*_LAUNCHER, PROPERTIES, "Get", "ss", "org.a11y.Status", "IsEnabled")
+        finally:
+            await session.close()
+        return await Link.to(address), setting.value
+    return None
+
+
 def not_responding() -> DesktopError:
     return DesktopError(Code.TIMEOUT, "The application is not responding.", "Wait for it, or use `screen capture`.")
 
@@ -85,11 +100,12 @@ class Application:
         self.address = address
 
     @classmethod
-    async def open(cls, bus: Link, name: str) -> "Application":
+    async def open(cls, bus: Link, name: str, sandboxed: bool) -> "Application":
         app = cls(bus, name)
         app.toolkit = await app.get(ROOT, "Application", "ToolkitName")
         with suppress(RefusedError, *CONNECTION_ERRORS):
-            if address := await app.call(ROOT, "Application", "GetApplicationBusAddress"):
+            # A sandbox's path means something else out here.
+            if not sandboxed and (address := await app.call(ROOT, "Application", "GetApplicationBusAddress")):
                 app.link, app.address = await Link.to(address), address
         return app
 

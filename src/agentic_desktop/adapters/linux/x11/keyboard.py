@@ -1,10 +1,9 @@
 """The keyboard part."""
 
-from collections.abc import Iterable
-
 from xcffib import xproto
 
-from agentic_desktop.adapters.linux import evdev, xkb
+from agentic_desktop.adapters.linux import xkb
+from agentic_desktop.adapters.linux.strokes import at_place, is_shortcut, key_transitions, keycodes_of, taps
 from agentic_desktop.adapters.linux.x11.hands import Hands
 from agentic_desktop.adapters.linux.x11.layout import Layout
 from agentic_desktop.adapters.linux.x11.server import XServer
@@ -43,17 +42,13 @@ class X11Keyboard:
             self._require_focus(window)
             self._layout.refresh()
             for character in text:
-                stroke = self._layout.stroke(xkb.keysym(character), in_use=_keycodes(strokes))
+                stroke = self._layout.stroke(xkb.keysym(character), in_use=keycodes_of(strokes))
                 if stroke is None:
                     break
                 strokes.append(stroke)
             if not strokes:
                 raise _no_keycode()
-            events = []
-            for stroke in strokes:
-                keycodes = (*stroke.modifiers, stroke.keycode)
-                events += [(code, True) for code in keycodes] + [(code, False) for code in reversed(keycodes)]
-            self._inject(events, ignore_caps_lock=True)
+            self._inject(taps(strokes), ignore_caps_lock=True)
         self._settle_ledger()
         return len(strokes)
 
@@ -64,23 +59,14 @@ class X11Keyboard:
             if window:
                 self._require_focus(window)
             self._layout.refresh()
-            held, raw = dict(self._held), []
-            for event in events:
-                before = _keycodes(held.values())
-                if event.down:
-                    stroke = held[event.key] = self._stroke(event.key, held)
-                    raw += [(code, True) for code in (*stroke.modifiers, stroke.keycode) if code not in before]
-                elif event.key in held:
-                    stroke = held.pop(event.key)
-                    needed = _keycodes(held.values())
-                    raw += [(code, False) for code in (stroke.keycode, *stroke.modifiers) if code not in needed]
+            held, raw = key_transitions(self._held, events, self._stroke)
             self._inject(raw, ignore_caps_lock=any(len(key.name) == 1 for key in pressed))
             self._held = held
         self._settle_ledger()
 
     async def release(self, keep: list[Key]) -> None:
         self._held = {key: stroke for key, stroke in self._held.items() if key in keep}
-        kept = _keycodes(self._held.values())
+        kept = keycodes_of(self._held.values())
         if (leftover := self._ledger["keys"] - kept) or self._ledger["caps_lock"]:
             for keycode in leftover:
                 self._server.fake(_RELEASE, keycode)
@@ -100,14 +86,14 @@ class X11Keyboard:
 
     def _stroke(self, key: Key, held: dict[Key, xkb.Stroke]) -> xkb.Stroke:
         if key.physical:
-            return xkb.Stroke(evdev.CODES[key.name] + evdev.XKB_OFFSET)
+            return at_place(key.name)
         symbol = xkb.keysym(key.name)
-        if key.modifier or any(down.modifier in ("Ctrl", "Alt", "Super") for down in held):
+        if is_shortcut(key, held):
             if stroke := self._layout.shortcut_stroke(symbol):
                 return stroke
             if key.modifier:
                 raise DesktopError(Code.UNSUPPORTED, f"This layout has no {key} key.", "Name it with `physical`.")
-        stroke = self._layout.stroke(symbol, in_use=_keycodes(held.values()))
+        stroke = self._layout.stroke(symbol, in_use=keycodes_of(held.values()))
         if stroke is None:
             raise _no_keycode()
         return stroke
@@ -125,7 +111,7 @@ class X11Keyboard:
 
     def _settle_ledger(self) -> None:
         """Once the server has taken a batch, only the holds are left to undo."""
-        self._ledger.replace("keys", _keycodes(self._held.values()))
+        self._ledger.replace("keys", keycodes_of(self._held.values()))
         self._ledger.replace("caps_lock", ())
 
     def _require_focus(self, window: str) -> None:
@@ -152,10 +138,6 @@ class X11Keyboard:
         pid = next((other.pid for other in stack if other.id == window), None)
         popups = [other for other in stack if other.kind == "popup"]
         return bool(popups) and popups[0].pid == pid and not any(popup.protected for popup in popups)
-
-
-def _keycodes(strokes: Iterable[xkb.Stroke]) -> set[int]:
-    return {code for stroke in strokes for code in (stroke.keycode, *stroke.modifiers)}
 
 
 def _no_keycode() -> DesktopError:

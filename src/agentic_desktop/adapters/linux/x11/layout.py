@@ -10,6 +10,7 @@ import xcffib.xkb
 
 from agentic_desktop.adapters.linux import xkb
 from agentic_desktop.adapters.linux.x11.server import CORE_KEYBOARD, XServer
+from agentic_desktop.adapters.linux.xkb import CAPS_LOCK
 from agentic_desktop.model.errors import Code, DesktopError
 from agentic_desktop.sdk.ledger import Ledger
 
@@ -17,7 +18,6 @@ _from_device = ctypes.CDLL("libxkbcommon-x11.so.0").xkb_x11_keymap_new_from_devi
 _from_device.restype = ctypes.c_void_p
 _from_device.argtypes = [ctypes.c_void_p, ctypes.c_void_p, ctypes.c_int32, ctypes.c_int]
 
-CAPS_LOCK = 1 << 1
 _ALL_MAP_PARTS = 0xFF
 
 
@@ -69,9 +69,7 @@ class Layout:
         return xkb.Stroke(keycode)
 
     def shortcut_stroke(self, symbol: int) -> xkb.Stroke | None:
-        """With Russian active, a person's Ctrl+A is the key that has A in their Latin layout."""
-        keymap = self._live()
-        found = (self._strokes.get(symbol), *(keymap.strokes(group, 0).get(symbol) for group in keymap.groups))
+        found = self._strokes.get(symbol), self._live().in_any_group(symbol)
         return next((stroke for stroke in found if stroke and stroke.keycode not in self._borrowed), None)
 
     def set_caps_lock(self, locked: bool) -> None:

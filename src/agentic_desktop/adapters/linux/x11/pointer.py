@@ -6,7 +6,6 @@ import time
 from agentic_desktop.adapters.linux.x11.hands import Hands
 from agentic_desktop.adapters.linux.x11.server import XServer
 from agentic_desktop.adapters.linux.x11.toplevels import Toplevels
-from agentic_desktop.model.errors import Code, DesktopError
 from agentic_desktop.model.geometry import Point
 from agentic_desktop.model.keys import Axis, Button
 from agentic_desktop.sdk.ledger import Ledger
@@ -17,6 +16,8 @@ _BUTTONS: dict[Button, int] = {"left": 1, "middle": 2, "right": 3, "back": 8, "f
 # The buttons that stand for a notch up or left, and down or right.
 _WHEELS: dict[Axis, tuple[int, int]] = {"vertical": (4, 5), "horizontal": (6, 7)}
 _LAST_VISIBLE_BUTTON = 5
+# To Qt, two presses in the same millisecond are no double click.
+_BETWEEN_CLICKS_MS = 2
 REPLAY_PATIENCE = 0.5
 
 
@@ -62,8 +63,9 @@ class X11Pointer:
                 self._go_to(aim)
             held = set(self._ledger["buttons"])
             self._ledger.add("buttons", physical.values())
-            for button, down in events:
-                self._server.fake(_PRESS if down else _RELEASE, physical[button])
+            for index, (button, down) in enumerate(events):
+                delay = _BETWEEN_CLICKS_MS if index and down and button in _BUTTONS.values() else 0
+                self._server.fake(_PRESS if down else _RELEASE, physical[button], delay_ms=delay)
                 (held.add if down else held.discard)(physical[button])
         self._ledger.replace("buttons", held)
         # A window manager holds a click back while it gives the focus, and its release is not seen until then.
@@ -72,11 +74,7 @@ class X11Pointer:
             await asyncio.sleep(0.002)
 
     def _go_to(self, aim: Aim) -> None:
-        under = self._toplevels.at(aim.point)
-        if (aim.window, aim.bounds) != ((under.id, under.bounds) if under else (None, None)):
-            raise DesktopError(
-                Code.TARGET_STALE, "The window under the point has just changed.", "Look again, then aim afresh."
-            )
+        aim.require_on(self._toplevels.at(aim.point))
         self._server.fake(_MOTION, 0, aim.point.x, aim.point.y)
 
     def _others_down(self) -> bool:

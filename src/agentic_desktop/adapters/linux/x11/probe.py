@@ -24,7 +24,7 @@ async def provide_x11(adapter: Adapter, ledger: Ledger, closing: AsyncExitStack)
         return f"The X server {os.environ['DISPLAY']} does not answer, or refuses this user."
     closing.callback(server.close)
     if server.has("XWAYLAND"):
-        return "This display is Xwayland, and this version operates only X11. Log in to an X11 session."
+        return "This display is Xwayland, which reaches only its own windows. Start the layer with WAYLAND_DISPLAY set."
     adapter.backend = "x11"
 
     toplevels = Toplevels(server)

@@ -87,8 +87,8 @@ class XServer:
         self.core.SendEvent(False, to, mask, event)
         self.connection.flush()
 
-    def fake(self, kind: int, detail: int, x: int = 0, y: int = 0) -> None:
-        self._xtest.FakeInput(kind, detail, 0, self.root, x, y, 0)
+    def fake(self, kind: int, detail: int, x: int = 0, y: int = 0, delay_ms: int = 0) -> None:
+        self._xtest.FakeInput(kind, detail, delay_ms, self.root, x, y, 0)
 
     def sync(self) -> None:
         """Wait until the server has handled every request so far, and take the events that it sent."""

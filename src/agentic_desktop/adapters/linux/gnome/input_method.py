@@ -1,0 +1,30 @@
+"""The input method part."""
+
+import asyncio
+
+from agentic_desktop.adapters.linux.gnome.shell import GnomeShell
+from agentic_desktop.adapters.linux.wayland.hands import Hands, require_focus
+from agentic_desktop.model.errors import Code, DesktopError
+
+# A Wayland message holds 4,000 bytes of text.
+MAX_CHARACTERS = 900
+# A commit overwrites one that the application has not taken yet, and overtakes keys.
+APART_SECONDS = 0.06
+
+
+class GnomeInputMethod:
+    def __init__(self, shell: GnomeShell, hands: Hands):
+        self._shell = shell
+        self._hands = hands
+
+    async def reaches(self, window: str) -> bool:
+        return bool(await self._shell.ask(bool, "takesText", window))
+
+    async def commit(self, text: str, window: str) -> int:
+        require_focus(await self._hands.clear(of_modifiers=False), window)
+        await asyncio.sleep(APART_SECONDS)
+        part = text[:MAX_CHARACTERS]
+        if not await self._shell.ask(bool, "commit", window, part):
+            raise DesktopError(Code.TARGET_STALE, "The focus has left the text field.", "Look again before going on.")
+        await asyncio.sleep(APART_SECONDS)
+        return len(part)

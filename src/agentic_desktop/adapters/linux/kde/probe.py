@@ -1,0 +1,32 @@
+"""Finding out what Plasma offers."""
+
+from contextlib import suppress
+
+from agentic_desktop.adapters.linux.kde import window_capture
+from agentic_desktop.adapters.linux.kde.script import Script
+from agentic_desktop.adapters.linux.kde.shell import KwinShell
+from agentic_desktop.adapters.linux.wayland.assembly import Groundwork, assemble
+from agentic_desktop.adapters.linux.wayland.portal_probe import portal_access
+from agentic_desktop.freedesktop import kde_capture, kwin
+from agentic_desktop.freedesktop.bus import Bus
+from agentic_desktop.model.desktop import Capability
+from agentic_desktop.model.errors import Code, DesktopError
+from agentic_desktop.sdk.adapter import Revoked
+
+
+async def provide_kde(ground: Groundwork, bus: Bus) -> None:
+    ground.adapter.backend = "kde"
+    if reason := await kwin.too_old(bus):
+        raise DesktopError(Code.UNSUPPORTED, reason, "Use an X11 session.")
+    script = Script(bus, lambda: ground.adapter.tell(Revoked("KWin stopped running the layer's script.")))
+    ground.closing.push_async_callback(script.unload)
+    shell = KwinShell(script, bus, ground.wayland, ground.ledger)
+    with suppress(DesktopError):
+        await shell.use_layout(None)
+    no_capture = None if await bus.owner(window_capture.SERVICE) else "KWin is drawing without OpenGL."
+    access, report = await portal_access(ground, bus, stream_per_display=False, no_capture=no_capture)
+    if kde_capture.is_installed():
+        report.append(Capability("windows", "available", "Through a KWin script, covered and minimized ones too."))
+    else:
+        report.append(Capability("windows", "degraded", f"Through a KWin script. {window_capture.NOT_SET_UP}"))
+    assemble(ground, shell, access, report, switch=shell)

@@ -1,0 +1,86 @@
+"""The worker's end of the resident KWin script."""
+
+import asyncio
+import json
+import tempfile
+from collections.abc import Callable
+from contextlib import suppress
+from importlib import resources
+from typing import Any
+
+import msgspec
+from dbus_fast import Message
+
+from agentic_desktop.freedesktop import kwin
+from agentic_desktop.freedesktop.bus import Bus, BusError
+from agentic_desktop.model.errors import Code, DesktopError
+from agentic_desktop.model.product import APP_ID, COMMAND, DISTRIBUTION
+
+PATIENCE = 10.0
+# KWin gives a call up after 25 seconds, and the script's loop with it.
+KEEP_ALIVE_SECONDS = 10.0
+
+
+class Script:
+    def __init__(self, bus: Bus, on_lost: Callable[[], None]):
+        self._bus = bus
+        self._on_lost = on_lost
+        self._scripting = bus.remote(kwin.NAME, "/Scripting", "org.kde.kwin.Scripting")
+        self._kwin: str | None = None
+        self._calls: asyncio.Queue[Message] = asyncio.Queue()
+        self._commands: asyncio.Queue[tuple[str, asyncio.Future[str]]] = asyncio.Queue()
+        self._serving: asyncio.Task[None] | None = None
+
+    async def load(self) -> None:
+        self._bus.connection.add_message_handler(self._receive)
+        source = resources.files(__package__).joinpath("script.js").read_text(encoding="utf-8")
+        try:
+            self._kwin = await self._bus.owner(kwin.NAME)
+            # A killed worker leaves its script behind, idle. KWin forgets one a moment after it is unloaded.
+            async with asyncio.timeout(PATIENCE):
+                while await self._scripting.call("unloadScript", "s", DISTRIBUTION):  # noqa: ASYNC110
+                    await asyncio.sleep(0.01)
+                with tempfile.NamedTemporaryFile("w", suffix=".js", encoding="utf-8") as file:
+                    print(f"const WORKER = {json.dumps(self._bus.name)};", source, file=file, flush=True)
+                    await self._scripting.call("loadScript", "ss", file.name, DISTRIBUTION)
+                    await self._scripting.call("start")
+                    self._serving = asyncio.create_task(self._serve(await self._calls.get()))
+        except (BusError, TimeoutError):
+            raise DesktopError(
+                Code.FAILED, "KWin did not run the layer's script.", f"Run `{COMMAND} doctor`."
+            ) from None
+
+    async def unload(self) -> None:
+        if self._serving:
+            self._serving.cancel()
+            with suppress(BusError):
+                await self._scripting.call("unloadScript", "s", DISTRIBUTION)
+
+    async def ask(self, answer: Any, *command: Any) -> Any:
+        future: asyncio.Future[str] = asyncio.get_running_loop().create_future()
+        self._commands.put_nowait((json.dumps(command), future))
+        outcome = json.loads(await future)
+        if "error" in outcome:
+            raise DesktopError(Code.FAILED, f"The KWin script failed: {outcome['error']}.", "Please report this.")
+        return msgspec.convert(outcome["value"], answer)
+
+    async def _serve(self, waiting: Message) -> None:
+        """One command at a time, each seen through even if its caller has gone."""
+        with suppress(TimeoutError):
+            while True:
+                command, future = '["nothing"]', None
+                with suppress(TimeoutError):
+                    async with asyncio.timeout(KEEP_ALIVE_SECONDS):
+                        command, future = await self._commands.get()
+                self._bus.send(Message.new_method_return(waiting, "s", [command]))
+                async with asyncio.timeout(PATIENCE):
+                    waiting = await self._calls.get()
+                if future and not future.done():
+                    future.set_result(waiting.body[0])
+        self._on_lost()
+
+    def _receive(self, message: Message) -> bool:
+        if (message.sender, message.interface, message.member) != (self._kwin, f"{APP_ID}.KWin", "Next"):
+            return False
+        self._calls.put_nowait(message)
+        return True

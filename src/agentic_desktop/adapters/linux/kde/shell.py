@@ -1,0 +1,86 @@
+"""KWin as a `Shell`."""
+
+import asyncio
+from contextlib import suppress
+
+from PIL import Image
+
+from agentic_desktop.adapters.linux.kde import window_capture
+from agentic_desktop.adapters.linux.kde.script import Script
+from agentic_desktop.adapters.linux.wayland.compositor import Seat
+from agentic_desktop.adapters.linux.wayland.described import Described, windows_of
+from agentic_desktop.adapters.linux.wayland.wire import Proxy, Wayland
+from agentic_desktop.freedesktop.bus import Bus, BusError
+from agentic_desktop.model.desktop import Window
+from agentic_desktop.model.errors import Code, DesktopError
+from agentic_desktop.model.geometry import Point
+from agentic_desktop.sdk.ledger import Ledger
+
+_KEY_STATES = "org_kde_kwin_keystate"
+# XKB's masks by the protocol's keys: Caps Lock and Num Lock; then Alt, Control, Shift, Meta and AltGr.
+_LOCKS = {0: 1 << 1, 1: 1 << 4}
+_MODIFIERS = {3: 1 << 3, 4: 1 << 2, 5: 1 << 0, 6: 1 << 6, 7: 1 << 7}
+
+
+class KwinShell:
+    def __init__(self, script: Script, bus: Bus, wayland: Wayland, ledger: Ledger):
+        self._script = script
+        self._wayland = wayland
+        self._ledger = ledger
+        self._layouts = bus.remote("org.kde.keyboard", "/Layouts", "org.kde.KeyboardLayouts")
+        self._key_states: Proxy | None = None
+        self._states: dict[int, int] = {}
+
+    async def begin(self) -> None:
+        await self._script.load()
+        if self._wayland.names_of(_KEY_STATES):
+            self._key_states = self._wayland.bind(_KEY_STATES, 5, {0: ("uu", self._states.__setitem__)})
+
+    async def stack(self) -> list[Window]:
+        return windows_of(await self._script.ask(list[Described], "stack"))
+
+    async def at(self, point: Point) -> Window | None:
+        return next(iter(windows_of(await self._script.ask(list[Described], "at", point.x, point.y))), None)
+
+    async def focus(self, window: str) -> None:
+        await self._script.ask(None, "focus", window)
+
+    async def seat(self) -> Seat:
+        if self._key_states:
+            self._key_states.request(0)
+        seat, group, _ = await asyncio.gather(self._script.ask(Seat, "seat"), self._humans_group(), self.drain())
+        locked, modifiers = (
+            sum(mask for key, mask in masks.items() if self._states.get(key)) for masks in (_LOCKS, _MODIFIERS)
+        )
+        return Seat(focus=seat.focus, pointer=seat.pointer, group=group, locked=locked, modifiers=modifiers)
+
+    async def primary(self) -> Point | None:
+        point: Point = await self._script.ask(Point, "primary")
+        return point
+
+    async def drain(self) -> None:
+        for _ in range(2):  # The first may be answered in the same turn of KWin's loop as the input, and before it.
+            await self._wayland.roundtrip()
+
+    async def use_layout(self, group: int | None) -> None:
+        if group is None and not self._ledger["layout"]:
+            return
+        humans = await self._humans_group()
+        self._ledger.replace("layout", [humans])
+        try:
+            await self._layouts.call("setLayout", "u", humans if group is None else group)
+        except BusError as error:
+            raise DesktopError(Code.FAILED, f"KWin did not switch the layout: {error}.", "Try again.") from None
+        finally:
+            if group is None:
+                self._ledger.replace("layout", ())
+
+    async def picture_of(self, window: Window) -> Image.Image:
+        return await window_capture.capture(window.id)
+
+    async def _humans_group(self) -> int:
+        for group in self._ledger["layout"]:
+            return group
+        with suppress(BusError):  # The service exists only with several layouts.
+            return int(await self._layouts.call("getLayout"))
+        return 0

@@ -1,0 +1,47 @@
+"""From keys and strokes to presses and releases of XKB keycodes."""
+
+from collections.abc import Callable, Iterable
+
+from agentic_desktop.adapters.linux import evdev
+from agentic_desktop.adapters.linux.xkb import Stroke
+from agentic_desktop.model.keys import Key
+from agentic_desktop.sdk.parts import KeyEvent
+
+Transition = tuple[int, bool]
+
+
+def at_place(name: str) -> Stroke:
+    return Stroke(evdev.CODES[name] + evdev.XKB_OFFSET)
+
+
+def keycodes_of(strokes: Iterable[Stroke]) -> set[int]:
+    return {code for stroke in strokes for code in (stroke.keycode, *stroke.modifiers)}
+
+
+def is_shortcut(key: Key, held: Iterable[Key]) -> bool:
+    return bool(key.modifier) or any(down.modifier in ("Ctrl", "Alt", "Super") for down in held)
+
+
+def taps(strokes: Iterable[Stroke]) -> list[Transition]:
+    transitions = []
+    for stroke in strokes:
+        keycodes = (*stroke.modifiers, stroke.keycode)
+        transitions += [(code, True) for code in keycodes] + [(code, False) for code in reversed(keycodes)]
+    return transitions
+
+
+def key_transitions(
+    held: dict[Key, Stroke], events: list[KeyEvent], stroke_for: Callable[[Key, dict[Key, Stroke]], Stroke]
+) -> tuple[dict[Key, Stroke], list[Transition]]:
+    """What is held after the events, and the keycodes to press and release for them. Strokes share modifiers."""
+    held, raw = dict(held), []
+    for event in events:
+        before = keycodes_of(held.values())
+        if event.down:
+            stroke = held[event.key] = stroke_for(event.key, held)
+            raw += [(code, True) for code in (*stroke.modifiers, stroke.keycode) if code not in before]
+        elif event.key in held:
+            stroke = held.pop(event.key)
+            needed = keycodes_of(held.values())
+            raw += [(code, False) for code in (stroke.keycode, *stroke.modifiers) if code not in needed]
+    return held, raw

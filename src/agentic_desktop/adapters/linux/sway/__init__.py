@@ -1,0 +1,1 @@
+"""Sway: windows through its IPC, and the wlroots protocols for the rest."""

@@ -1,0 +1,88 @@
+"""Sway as a `Shell`."""
+
+import asyncio
+import os
+from collections.abc import Callable
+from typing import Any
+
+import psutil
+from PIL import Image
+
+from agentic_desktop.adapters.linux.processes import program_of
+from agentic_desktop.adapters.linux.sway.tree import stack_of
+from agentic_desktop.adapters.linux.wayland.compositor import Seat
+from agentic_desktop.freedesktop import sway
+from agentic_desktop.model.desktop import Window
+from agentic_desktop.model.errors import Code, DesktopError
+from agentic_desktop.model.geometry import Point
+
+NO_COVERED_CAPTURE = "Sway gives no picture of a window that is covered or on another workspace."
+LOCKED = "The screen was locked."
+# Sway tells nobody that it is locked, and would pass our keys to the locker.
+_LOCKERS = {"swaylock", "gtklock", "waylock", "hyprlock"}
+LOCKER_CHECK_SECONDS = 0.5
+
+
+class SwayShell:
+    def __init__(self, on_lock: Callable[[], None]):
+        self._on_lock = on_lock
+
+    async def begin(self) -> None:
+        self._watching = asyncio.create_task(self._watch_for_locker())
+
+    async def stack(self) -> list[Window]:
+        if _locker_is_running():
+            self._on_lock()
+            raise DesktopError(Code.DISABLED, LOCKED, "Only the human can enable access again.")
+        return stack_of(await _ask(sway.GET_TREE))
+
+    async def at(self, point: Point) -> Window | None:
+        return next((window for window in await self.stack() if window.visible and point in window.frame), None)
+
+    async def focus(self, window: str) -> None:
+        if window.isdecimal():
+            await _ask(sway.RUN_COMMAND, f"[con_id={window}] focus")
+
+    async def seat(self) -> Seat:
+        stack, inputs = await asyncio.gather(self.stack(), _ask(sway.GET_INPUTS))
+        keyboards = (device for device in inputs if device["type"] == "keyboard" and "virtual" not in device["name"])
+        return Seat(
+            focus=next((window.id for window in stack if window.focused), None),
+            group=max((keyboard.get("xkb_active_layout_index") or 0 for keyboard in keyboards), default=0),
+        )
+
+    async def primary(self) -> Point | None:
+        return None
+
+    async def drain(self) -> None:
+        """Sway passes input on as it reads it."""
+
+    async def picture_of(self, window: Window) -> Image.Image:
+        raise DesktopError(Code.UNSUPPORTED, NO_COVERED_CAPTURE, "Use `windows focus`, or capture the display.")
+
+    async def _watch_for_locker(self) -> None:
+        while not _locker_is_running():  # noqa: ASYNC110
+            await asyncio.sleep(LOCKER_CHECK_SECONDS)
+        self._on_lock()
+
+
+async def _ask(kind: int, payload: str = "") -> Any:
+    try:
+        return await sway.ask(kind, payload)
+    except sway.ERRORS:
+        raise DesktopError(Code.FAILED, "Sway's IPC socket does not answer.", "Check SWAYSOCK.") from None
+
+
+def _locker_is_running() -> bool:
+    with os.scandir("/proc") as entries:
+        return any(
+            entry.name.isdecimal() and program_of(entry.name) in _LOCKERS and _is_live(entry.name) for entry in entries
+        )
+
+
+def _is_live(pid: str) -> bool:
+    try:
+        process = psutil.Process(int(pid))
+        return bool(process.uids().real == os.getuid() and process.status() != psutil.STATUS_ZOMBIE)
+    except psutil.Error:
+        return False

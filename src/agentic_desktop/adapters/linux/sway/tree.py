@@ -1,0 +1,65 @@
+"""Sway's tree as a stack of windows. It has no popups, bars or launchers in it."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from agentic_desktop.adapters.linux.protected import is_protected
+from agentic_desktop.model.desktop import Window
+from agentic_desktop.model.geometry import Rect
+
+
+def stack_of(root: Any) -> list[Window]:
+    windows: list[Window] = []
+    for output in root["nodes"]:
+        for workspace in output["nodes"]:
+            views = sorted(_views(workspace), key=lambda view: not view["fullscreen_mode"])
+            windows += map(_window, views)
+            showing = workspace["name"] == output.get("current_workspace")
+            if showing and not any(view["fullscreen_mode"] for view in views):
+                windows += _bars(output["name"], _rect(output["rect"]), _rect(workspace["rect"]))
+    return windows
+
+
+def _views(node: Any) -> Iterator[Any]:
+    """Topmost first."""
+    if "pid" in node:
+        yield node
+    for child in (*reversed(node["floating_nodes"]), *node["nodes"]):
+        yield from _views(child)
+
+
+def _window(view: Any) -> Window:
+    outer, inner = _rect(view["rect"]), _rect(view["window_rect"])
+    bounds = Rect(outer.x + inner.x, outer.y + inner.y, inner.width, inner.height)
+    app = (view["app_id"] or view.get("window_properties", {}).get("class") or "").lower()
+    return Window(
+        id=str(view["id"]),
+        title=view["name"] or "",
+        app=app,
+        pid=view["pid"] or None,
+        focused=view["focused"],
+        visible=view["visible"],
+        protected=is_protected(app, view["pid"]),
+        bounds=bounds,
+        frame=outer.grown(0, 0, view["deco_rect"]["height"], 0),
+        surface=bounds,
+    )
+
+
+def _bars(name: str, whole: Rect, free: Rect) -> Iterator[Window]:
+    """What the workspace leaves of its display."""
+    edges = {
+        "top": Rect(whole.x, whole.y, whole.width, free.y - whole.y),
+        "bottom": Rect(whole.x, free.bottom, whole.width, whole.bottom - free.bottom),
+        "left": Rect(whole.x, whole.y, free.x - whole.x, whole.height),
+        "right": Rect(free.right, whole.y, whole.right - free.right, whole.height),
+    }
+    for edge, bar in edges.items():
+        if bar.width > 0 and bar.height > 0:
+            yield Window(
+                id=f"{name}-{edge}", title="", app="sway", pid=None, kind="panel", bounds=bar, frame=bar, surface=bar
+            )
+
+
+def _rect(box: Any) -> Rect:
+    return Rect(box["x"], box["y"], box["width"], box["height"])

@@ -1,0 +1,79 @@
+"""Making an adapter's parts out of a compositor's shell and its access."""
+
+from contextlib import AsyncExitStack, suppress
+from dataclasses import dataclass
+
+from agentic_desktop.adapters.linux.atspi.echo import Echo
+from agentic_desktop.adapters.linux.wayland.compositor import Access, LayoutSwitch, Shell
+from agentic_desktop.adapters.linux.wayland.hands import Hands
+from agentic_desktop.adapters.linux.wayland.keyboard import Lender, WaylandKeyboard
+from agentic_desktop.adapters.linux.wayland.outputs import Outputs
+from agentic_desktop.adapters.linux.wayland.pointer import WaylandPointer
+from agentic_desktop.adapters.linux.wayland.screens import WaylandScreens
+from agentic_desktop.adapters.linux.wayland.seat_keymap import SeatKeymap
+from agentic_desktop.adapters.linux.wayland.windows import WaylandWindows
+from agentic_desktop.adapters.linux.wayland.wire import Wayland
+from agentic_desktop.model.desktop import Capability
+from agentic_desktop.model.errors import DesktopError
+from agentic_desktop.sdk.adapter import Adapter
+from agentic_desktop.sdk.ledger import Ledger
+
+
+@dataclass(frozen=True)
+class Groundwork:
+    """What every compositor's probe starts from."""
+
+    adapter: Adapter
+    ledger: Ledger
+    closing: AsyncExitStack
+    wayland: Wayland
+    outputs: Outputs
+    keymap: SeatKeymap
+
+
+@dataclass(frozen=True)
+class _Session:
+    wayland: Wayland
+    shell: Shell
+    access: Access
+    echo: Echo
+
+    async def begin(self) -> None:
+        await self.shell.begin()
+        await self.echo.begin()
+        await self.access.begin()
+        for _ in range(2):  # A seat that had no keyboard now announces ours, and then gives its keymap.
+            await self.wayland.roundtrip()
+
+    async def share_displays(self) -> None:
+        await self.access.share_displays()
+
+
+def assemble(
+    ground: Groundwork,
+    shell: Shell,
+    access: Access,
+    report: list[Capability],
+    switch: LayoutSwitch | None = None,
+    lender: Lender | None = None,
+) -> Hands:
+    """`report` has a line for each of screens, windows, pointer and keyboard, and may have others."""
+    hands, echo = Hands(shell, access), Echo()
+    pointer = WaylandPointer(shell, access, hands)
+    keyboard = WaylandKeyboard(shell, hands, ground.keymap, switch, lender)
+
+    async def undo() -> None:
+        with suppress(DesktopError):
+            await pointer.release([])
+            await keyboard.release([])
+
+    ground.closing.push_async_callback(undo)
+    ground.adapter.capabilities += report
+    ground.adapter.parts.update(
+        session=_Session(ground.wayland, shell, access, echo),
+        screens=WaylandScreens(ground.wayland, shell, access, hands),
+        windows=WaylandWindows(shell, hands, echo),
+        pointer=pointer,
+        keyboard=keyboard,
+    )
+    return hands

@@ -1,0 +1,92 @@
+"""Our devices and what they hold, and keeping out of the human's way."""
+
+import asyncio
+import time
+from collections.abc import Iterable
+from contextlib import suppress
+from typing import Literal
+
+from agentic_desktop.adapters.linux.wayland.compositor import Access, Devices, Seat, Shell
+from agentic_desktop.model.errors import Code, DesktopError
+
+PATIENCE = 2.0
+# How long the human must have kept still.
+STILL_SECONDS = 0.25
+_RECHECK_SECONDS = 0.005
+Kind = Literal["key", "button"]
+
+
+class Hands:
+    """No ledger is needed here: a compositor releases what a device holds when its client goes."""
+
+    def __init__(self, shell: Shell, access: Access):
+        self._shell = shell
+        self._access = access
+        self._devices: Devices | None = None
+        self.down: dict[Kind, set[int]] = {"key": set(), "button": set()}
+        # The XKB mask of the modifiers among those keys.
+        self.modifiers = 0
+        self.last_input = 0.0
+
+    async def devices(self) -> Devices:
+        devices, self.last_input = await self._access.devices(), time.monotonic()
+        replaced, self._devices = devices is not self._devices, devices
+        if replaced and any(self.down.values()):
+            self.down = {"key": set(), "button": set()}
+            raise DesktopError(
+                Code.TARGET_STALE, "The displays changed, which released what was held.", "Look again.", "partial"
+            )
+        return devices
+
+    async def send(self, kind: Kind, transitions: Iterable[tuple[int, bool]]) -> None:
+        devices = await self.devices()
+        for code, down in transitions:
+            if down:
+                self.down[kind].add(code)
+            await (devices.key if kind == "key" else devices.button)(code, down)
+            if not down:
+                self.down[kind].discard(code)
+
+    async def release(self, kind: Kind, keep: Iterable[int]) -> None:
+        if leftover := self.down[kind].difference(keep):
+            with suppress(DesktopError):  # Then the device has gone, and its holds with it.
+                await self.send(kind, ((code, False) for code in leftover))
+                await self.deliver()
+
+    async def deliver(self) -> None:
+        """Wait until what has been sent is on its way to the applications."""
+        if self._devices:
+            await self._devices.flush()
+        await self._shell.drain()
+
+    async def clear(self, of_modifiers: bool) -> Seat:
+        """Wait until the human's hands are still. A modifier that they hold would turn a key into a shortcut."""
+        end = time.monotonic() + PATIENCE
+        while True:
+            seat = await self._shell.seat()
+            moving = seat.human_idle is not None and seat.human_idle < STILL_SECONDS
+            holding = seat.buttons > len(self.down["button"]) or (of_modifiers and seat.modifiers & ~self.modifiers)
+            if not (moving or holding):
+                return seat
+            if time.monotonic() > end:
+                raise DesktopError(Code.BUSY, "The human is using the keyboard or the mouse.", "Try again shortly.")
+            await asyncio.sleep(_RECHECK_SECONDS)
+
+
+def require_focus(seat: Seat, window: str) -> None:
+    if seat.focus != window:
+        raise DesktopError(
+            Code.TARGET_STALE, "The focus has moved to another window.", "Look at the windows before going on."
+        )
+
+
+def require_focus_kept(seat: Seat, window: str, characters: int) -> None:
+    """Wayland cannot check the focus and send keys in one step, so it is checked again after them."""
+    if seat.focus != window:
+        raise DesktopError(
+            Code.TARGET_STALE,
+            f"The focus moved while typing. Up to {characters} more characters went, perhaps to the other window.",
+            "Look at both windows before going on.",
+            "unknown",
+            uncertain=characters,
+        )

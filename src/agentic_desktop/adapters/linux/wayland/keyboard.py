@@ -1,0 +1,159 @@
+"""The keyboard part."""
+
+import asyncio
+from typing import Protocol
+
+from agentic_desktop.adapters.linux import evdev, xkb
+from agentic_desktop.adapters.linux.strokes import Transition, at_place, is_shortcut, key_transitions, keycodes_of, taps
+from agentic_desktop.adapters.linux.wayland.compositor import LayoutSwitch, Seat, Shell
+from agentic_desktop.adapters.linux.wayland.hands import Hands, require_focus, require_focus_kept
+from agentic_desktop.adapters.linux.wayland.seat_keymap import SeatKeymap
+from agentic_desktop.adapters.linux.wayland.spelling import spell
+from agentic_desktop.model.errors import Code, DesktopError
+from agentic_desktop.model.keys import US_PLACES, Key
+from agentic_desktop.sdk.parts import KeyEvent
+
+# The most characters that can reach the wrong window if the focus moves.
+BURST = 16
+# An input method commits a composed character later than it passes on the keys after it.
+COMPOSE_SECONDS = 0.06
+
+
+class Lender(Protocol):
+    """A keyboard that brings its own keymap."""
+
+    def lend(self, symbols: list[int]) -> dict[int, xkb.Stroke]:
+        """Replace the keymap with one of just these symbols."""
+
+    def follow(self, group: int) -> None:
+        """Use the human's keymap, in this layout."""
+
+
+class WaylandKeyboard:
+    """A symbol that the active layout lacks comes from the `lender`, or else by a `switch` to one that has it."""
+
+    def __init__(
+        self, shell: Shell, hands: Hands, keymap: SeatKeymap, switch: LayoutSwitch | None, lender: Lender | None
+    ):
+        self._shell = shell
+        self._hands = hands
+        self._keymap = keymap
+        self._switch = switch
+        self._lender = lender
+        self._held: dict[Key, xkb.Stroke] = {}
+        # The layout that we have made active, where that is not the human's.
+        self._switched_to: int | None = None
+
+    async def untypable(self, text: str) -> str:
+        if self._lender:
+            return ""
+        seat = await self._shell.seat()
+        return "".join(character for character in dict.fromkeys(text) if self._group_for(character, seat) is None)
+
+    async def type(self, text: str, window: str) -> int:
+        seat = await self._hands.clear(of_modifiers=True)
+        require_focus(seat, window)
+        # Enter may close the window, which is no mistake, so it goes alone.
+        burst = text[:BURST].partition("\n")[0] or "\n"
+        spellings = await self._prepare(burst, seat)
+        await self._send(taps(stroke for spelling in spellings for stroke in spelling))
+        await self._hands.deliver()
+        if len(spellings[-1]) > 1:
+            await asyncio.sleep(COMPOSE_SECONDS)
+        if burst != "\n":
+            require_focus_kept(await self._shell.seat(), window, len(spellings))
+        return len(spellings)
+
+    async def keys(self, events: list[KeyEvent], window: str | None) -> None:
+        pressed = [event.key for event in events if event.down]
+        strokes: dict[Key, xkb.Stroke] = {}
+        if pressed:
+            seat = await self._hands.clear(of_modifiers=not all(key.modifier for key in pressed))
+            if window:
+                require_focus(seat, window)
+            await self._use(seat.group, seat)
+            strokes = {key: await self._stroke(key, [*self._held, *pressed], seat) for key in pressed}
+        held, transitions = key_transitions(self._held, events, lambda key, _: strokes[key])
+        await self._send(transitions)
+        self._hold(held)
+
+    async def release(self, keep: list[Key]) -> None:
+        self._hold({key: stroke for key, stroke in self._held.items() if key in keep})
+        await self._hands.release("key", (code - evdev.XKB_OFFSET for code in keycodes_of(self._held.values())))
+        if self._switch and self._switched_to is not None:
+            await self._hands.deliver()
+            await self._switch.use_layout(None)
+            self._switched_to = None
+
+    async def _prepare(self, burst: str, seat: Seat) -> list[tuple[xkb.Stroke, ...]]:
+        """Make a layout active that has the start of the text, and spell as much as it has."""
+        if self._lender:
+            strokes = self._keymap.live.strokes(seat.group, seat.locked)
+            symbols = [xkb.keysym(character) for character in burst]
+            if strokes.keys() >= set(symbols):
+                self._lender.follow(seat.group)
+            else:
+                strokes = self._lender.lend(symbols)
+            return [(strokes[symbol],) for symbol in symbols]
+        group = self._group_for(burst[0], seat)
+        if group is None:
+            raise _not_in_any_layout()
+        await self._use(group, seat)
+        strokes, spellings = self._keymap.live.strokes(group, seat.locked), []
+        for character in burst:
+            if spelling := spell(character, strokes):
+                spellings.append(spelling)
+            if spelling is None or len(spelling) > 1:
+                break
+        return spellings
+
+    async def _stroke(self, key: Key, together: list[Key], seat: Seat) -> xkb.Stroke:
+        if key.physical:
+            return at_place(key.name)
+        keymap, symbol = self._keymap.live, xkb.keysym(key.name)
+        if is_shortcut(key, together):
+            if stroke := keymap.strokes(seat.group, 0).get(symbol) or keymap.in_any_group(symbol):
+                return stroke
+            if key.name in US_PLACES and not key.modifier:
+                return at_place(US_PLACES[key.name])
+        elif stroke := keymap.strokes(seat.group, seat.locked).get(symbol):
+            return stroke
+        elif self._lender:
+            return self._lender.lend([symbol])[symbol]
+        else:
+            for group in keymap.groups:
+                if stroke := keymap.strokes(group, seat.locked).get(symbol):
+                    await self._use(group, seat)
+                    return stroke
+        raise _not_in_any_layout()
+
+    def _group_for(self, character: str, seat: Seat) -> int | None:
+        """The active layout if it will do, since each switch takes time. Otherwise the simplest spelling."""
+        keymap, active = self._keymap.live, seat.group if self._switched_to is None else self._switched_to
+        spellings = {group: spell(character, keymap.strokes(group, seat.locked)) for group in keymap.groups}
+        lengths = {group: len(spelling) for group, spelling in spellings.items() if spelling}
+        return min(lengths, key=lambda group: (group != active, lengths[group], group != seat.group), default=None)
+
+    async def _use(self, group: int, seat: Seat) -> None:
+        wanted = None if group == seat.group else group
+        if self._lender:
+            self._lender.follow(group)
+        elif self._switch and wanted != self._switched_to:
+            await self._hands.deliver()  # Or the switch would overtake the keys before it.
+            self._switched_to = group
+            await self._switch.use_layout(wanted)
+            self._switched_to = wanted
+            await self._hands.deliver()
+
+    async def _send(self, transitions: list[Transition]) -> None:
+        await self._hands.send("key", ((code - evdev.XKB_OFFSET, down) for code, down in transitions))
+
+    def _hold(self, held: dict[Key, xkb.Stroke]) -> None:
+        self._held = held
+        self._hands.modifiers = self._keymap.live.modifier_mask(0, keycodes_of(held.values())) if held else 0
+
+
+def _not_in_any_layout() -> DesktopError:
+    return DesktopError(
+        Code.UNSUPPORTED, "None of the keyboard's layouts has that key.", "Use `keyboard type`, or `physical`."
+    )

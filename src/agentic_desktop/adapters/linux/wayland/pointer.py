@@ -1,0 +1,74 @@
+"""The pointer part."""
+
+import asyncio
+import time
+
+from agentic_desktop.adapters.linux.evdev import BUTTONS
+from agentic_desktop.adapters.linux.wayland.compositor import Access, Shell
+from agentic_desktop.adapters.linux.wayland.hands import Hands
+from agentic_desktop.model.errors import Code, DesktopError
+from agentic_desktop.model.geometry import Point
+from agentic_desktop.model.keys import Axis, Button
+from agentic_desktop.sdk.parts import Aim, ButtonEvent
+
+ARRIVAL_PATIENCE = 0.25
+ATTEMPTS = 8
+# To Qt, two presses in the same millisecond are no double click.
+_BETWEEN_CLICKS = 0.005
+
+
+class WaylandPointer:
+    def __init__(self, shell: Shell, access: Access, hands: Hands):
+        self._shell = shell
+        self._access = access
+        self._hands = hands
+
+    async def position(self) -> Point | None:
+        return (await self._shell.seat()).pointer
+
+    async def move(self, aim: Aim) -> None:
+        await self._go_to(aim, presses=False)
+
+    async def glide(self, point: Point) -> None:
+        if any(display.shared and point in display.bounds for display in await self._access.displays()):
+            await self._travel(point, await self.position())
+
+    async def buttons(self, events: list[ButtonEvent], aim: Aim | None) -> None:
+        if aim:
+            await self._go_to(aim, presses=any(event.down for event in events))
+        for index, event in enumerate(events):
+            if index and event.down:
+                await asyncio.sleep(_BETWEEN_CLICKS)
+            await self._hands.send("button", [(BUTTONS[event.button], event.down)])
+
+    async def scroll(self, axis: Axis, steps: int, aim: Aim) -> None:
+        await self._go_to(aim, presses=True)
+        devices = await self._hands.devices()
+        for _ in range(abs(steps)):
+            await devices.scroll(axis, 1 if steps > 0 else -1)
+
+    async def release(self, keep: list[Button]) -> None:
+        await self._hands.release("button", (BUTTONS[button] for button in keep))
+
+    async def _go_to(self, aim: Aim, presses: bool) -> None:
+        seat = await self._hands.clear(of_modifiers=presses)
+        await self._travel(aim.point, seat.pointer)
+        aim.require_on(await self._shell.at(aim.point))
+
+    async def _travel(self, point: Point, origin: Point | None) -> None:
+        """A compositor may drop a move or hold it back without a word, so the pointer is read back."""
+        for _ in range(ATTEMPTS):
+            if (origin := await self._step(point, origin)) in (point, None):
+                return
+            # KWin's barrier between displays yields only to a long push.
+            display = next((d for d in await self._access.displays() if point in d.bounds), None)
+            if display and origin and origin not in display.bounds:
+                origin = await self._step(display.bounds.center, origin)
+        raise DesktopError(Code.BUSY, "The pointer did not get there: something is holding it.", "Try again shortly.")
+
+    async def _step(self, point: Point, origin: Point | None) -> Point | None:
+        await (await self._hands.devices()).move(point, origin)
+        end = time.monotonic() + ARRIVAL_PATIENCE
+        while (now := await self.position()) and now == origin != point and time.monotonic() < end:  # noqa: ASYNC110
+            await asyncio.sleep(0.001)
+        return now

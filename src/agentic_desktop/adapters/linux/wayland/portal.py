@@ -1,0 +1,139 @@
+"""One RemoteDesktop portal session: the desktop's consent, its input devices and its streams."""
+
+import asyncio
+import itertools
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any
+
+from dbus_fast import Variant
+
+from agentic_desktop.adapters.linux.wayland.notify import NotifyDevices
+from agentic_desktop.freedesktop.bus import Bus, BusError, Remote
+from agentic_desktop.model.errors import Code, DesktopError
+from agentic_desktop.model.geometry import Point
+from agentic_desktop.model.product import APP_ID, COMMAND
+
+if TYPE_CHECKING:
+    from agentic_desktop.adapters.linux.wayland.eis import EisDevices
+    from agentic_desktop.adapters.linux.wayland.pipewire import Streams
+
+_NAME, _PATH = "org.freedesktop.portal.Desktop", "/org/freedesktop/portal/desktop"
+_KEYBOARD_AND_POINTER, _MONITORS, _UNTIL_REVOKED = 3, 1, 2
+_CANCELLED = 1
+# The portal and its backend may have to be started first.
+START_PATIENCE = 15.0
+_DOCTOR = f"Run `{COMMAND} doctor`."
+
+
+def portal(bus: Bus, interface: str) -> Remote:
+    return bus.remote(_NAME, _PATH, f"org.freedesktop.portal.{interface}")
+
+
+class RefusedError(DesktopError):
+    """The desktop failed a request, rather than the human."""
+
+
+@dataclass(frozen=True)
+class Means:
+    """What this desktop's portal can be asked for."""
+
+    eis: bool
+    screens: bool
+    # Plasma does not say which display a stream shows, so it is asked for one stream of them all.
+    stream_per_display: bool
+
+
+class PortalSession:
+    """It has a connection of its own, since closing that ends the session and its dialog whatever their state."""
+
+    def __init__(self, on_closed: Callable[[], None]):
+        self._on_closed = on_closed
+        self._bus: Bus | None = None
+        self._tokens = (f"request{number}" for number in itertools.count())
+        self.devices: EisDevices | NotifyDevices | None = None
+        self.streams: Streams | None = None
+        # Each stream's node, and the corner of the display that it shows. None is the whole desktop.
+        self.sources: dict[int, Point | None] = {}
+        self.restore_token: str | None = None
+
+    async def start(self, means: Means, restore_token: str | None) -> None:
+        try:
+            self._bus = bus = await Bus.connect()
+            handle = await self._obtain_consent(bus, means, restore_token)
+            await self._connect(bus, handle, means)
+        except BaseException as error:
+            self.close()
+            if isinstance(error, BusError):
+                raise RefusedError(Code.FAILED, f"The desktop's portal failed: {error}.", _DOCTOR) from None
+            raise
+
+    def close(self) -> None:
+        self._on_closed = lambda: None
+        for resource in filter(None, (self.devices, self.streams)):
+            resource.close()
+        if self._bus:
+            self._bus.connection.disconnect()
+        self._bus = self.streams = None
+
+    async def _obtain_consent(self, bus: Bus, means: Means, restore_token: str | None) -> str:
+        # This names us in the dialog. It needs portal 1.20, and the desktop entry that `setup` installs.
+        with suppress(BusError):
+            registry = bus.remote(_NAME, _PATH, "org.freedesktop.host.portal.Registry")
+            await registry.call("Register", "sa{sv}", APP_ID, {}, patience=START_PATIENCE)
+        remote_desktop = portal(bus, "RemoteDesktop")
+        made = await self._request(remote_desktop, "CreateSession", "", session_handle_token=Variant("s", "session"))
+        handle = str(made["session_handle"])
+        await bus.remote(_NAME, handle, "org.freedesktop.portal.Session").on("Closed", lambda *_: self._on_closed())
+        await bus.watch(_NAME, lambda: self._on_closed())
+        wanted = {"types": Variant("u", _KEYBOARD_AND_POINTER), "persist_mode": Variant("u", _UNTIL_REVOKED)}
+        if restore_token:
+            wanted["restore_token"] = Variant("s", restore_token)
+        await self._request(remote_desktop, "SelectDevices", "o", handle, **wanted)
+        if means.screens:
+            sources = {"types": Variant("u", _MONITORS), "multiple": Variant("b", means.stream_per_display)}
+            await self._request(portal(bus, "ScreenCast"), "SelectSources", "o", handle, **sources)
+        granted = await self._request(remote_desktop, "Start", "os", handle, "")
+        if granted.get("devices", 0) & _KEYBOARD_AND_POINTER != _KEYBOARD_AND_POINTER:
+            advice = "Enable again, and turn on “Allow Remote Interaction” in the desktop's dialog."
+            raise DesktopError(Code.FAILED, f"The mouse and keyboard were not shared. {advice}", advice)
+        self.restore_token = granted.get("restore_token")
+        for node, facts in granted.get("streams", ()):
+            self.sources[node] = Point(*facts["position"]) if means.stream_per_display else None
+        return handle
+
+    async def _connect(self, bus: Bus, handle: str, means: Means) -> None:
+        remote_desktop = portal(bus, "RemoteDesktop")
+        self.devices = NotifyDevices(remote_desktop, handle)
+        if means.eis:
+            from agentic_desktop.adapters.linux.wayland.eis import EisDevices
+
+            with suppress(BusError):  # Only a successful call rules out Notify.
+                descriptor = await remote_desktop.call("ConnectToEIS", "oa{sv}", handle, {})
+                self.devices = EisDevices(descriptor, lambda: self._on_closed())
+        if self.sources:
+            from agentic_desktop.adapters.linux.wayland.pipewire import Streams
+
+            descriptor = await portal(bus, "ScreenCast").call("OpenPipeWireRemote", "oa{sv}", handle, {})
+            self.streams = Streams(descriptor, list(self.sources))
+        await self.devices.ready()
+
+    async def _request(self, remote: Remote, method: str, signature: str, *arguments: Any, **options: Variant) -> Any:
+        bus, token = remote.bus, next(self._tokens)
+        response: asyncio.Future[tuple[int, Any]] = asyncio.get_running_loop().create_future()
+        path = f"{_PATH}/request/{bus.name[1:].replace('.', '_')}/{token}"
+        request = bus.remote(_NAME, path, "org.freedesktop.portal.Request")
+        await request.on(
+            "Response", lambda code, results: None if response.done() else response.set_result((code, results))
+        )
+        options["handle_token"] = Variant("s", token)
+        await remote.call(method, f"{signature}a{{sv}}", *arguments, options, patience=START_PATIENCE)
+        # Only Start shows a dialog.
+        await asyncio.wait([response], timeout=None if method == "Start" else START_PATIENCE)
+        code, results = response.result() if response.done() else (None, None)
+        if code == _CANCELLED:
+            raise DesktopError(Code.DENIED, "The desktop's dialog was cancelled.", "Do not ask again unless told to.")
+        if code != 0:
+            raise RefusedError(Code.FAILED, f"The desktop's portal refused {method}.", _DOCTOR)
+        return results

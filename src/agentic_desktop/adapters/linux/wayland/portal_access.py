@@ -1,0 +1,143 @@
+"""Access through the portal, kept up while displays come, go and move."""
+
+import asyncio
+import time
+from collections.abc import Callable
+from functools import reduce
+from pathlib import Path
+
+from msgspec.structs import replace
+from PIL import Image
+
+from agentic_desktop.adapters.linux.wayland import consent
+from agentic_desktop.adapters.linux.wayland.compositor import Devices
+from agentic_desktop.adapters.linux.wayland.consent import Consent
+from agentic_desktop.adapters.linux.wayland.outputs import Outputs
+from agentic_desktop.adapters.linux.wayland.portal import Means, PortalSession, RefusedError
+from agentic_desktop.model.desktop import Display
+from agentic_desktop.model.errors import Code, DesktopError
+from agentic_desktop.model.geometry import Rect
+from agentic_desktop.model.product import COMMAND
+from agentic_desktop.sdk.adapter import Notice, Revoked, Unshared
+
+# One change of layout arrives as several events.
+LAYOUT_SETTLE_SECONDS = 0.15
+# A restored session that takes longer than this is asking the human again.
+RESTORE_PATIENCE = 10.0
+FIRST_FRAME_PATIENCE = 5.0
+
+
+class PortalAccess:
+    def __init__(self, outputs: Outputs, means: Means, consent_file: Path, tell: Callable[[Notice], None]):
+        self._outputs = outputs
+        self._means = means
+        self._consent_file = consent_file
+        self._tell = tell
+        self._session: PortalSession | None = None
+        self._consent: Consent | None = None
+        # The displays as they were when the session started.
+        self._layout: list[Display] = []
+        self._changing = asyncio.Lock()
+        self._following: asyncio.Task[None] | None = None
+
+    async def begin(self) -> None:
+        remembered = consent.recall(self._consent_file)
+        while self._session is None:
+            try:
+                await self._start(remembered)
+            except RefusedError:
+                if remembered:  # The token may be damaged.
+                    remembered = None
+                elif self._means.screens:  # The compositor may be unable to stream. Input must work all the same.
+                    self._means = Means(self._means.eis, screens=False, stream_per_display=False)
+                else:
+                    raise
+        self._outputs.on_change.append(self._on_layout_change)
+        self._on_layout_change()
+
+    async def share_displays(self) -> None:
+        async with self._changing:
+            await self._start(None)
+
+    def close(self) -> None:
+        if self._following:
+            self._following.cancel()
+        if self._session:
+            self._session.close()
+
+    async def displays(self) -> list[Display]:
+        await self._current()
+        agreed = self._consent.displays if self._consent else ()
+        return [replace(display, shared=display.id in agreed) for display in self._layout]
+
+    async def devices(self) -> Devices:
+        devices = (await self._current()).devices
+        assert devices is not None
+        return devices
+
+    async def frame(self, display: Display) -> tuple[Image.Image, Rect]:
+        session, end = await self._current(), time.monotonic() + FIRST_FRAME_PATIENCE
+        if not session.sources:
+            raise DesktopError(
+                Code.UNSUPPORTED, "The desktop gives no pictures of the screen.", f"Run `{COMMAND} doctor`."
+            )
+        everything = reduce(Rect.union, (other.bounds for other in self._layout))
+        for node, corner in session.sources.items():
+            while (corner is None or corner in display.bounds) and session.streams and time.monotonic() < end:
+                if image := session.streams.newest(node):
+                    return image, display.bounds if corner else everything
+                await asyncio.sleep(0.01)
+        raise DesktopError(Code.TIMEOUT, f"No picture has come from {display.id}.", "It may be asleep. Try again.")
+
+    async def _start(self, earlier: Consent | None) -> None:
+        """The session that is running goes on until the new one is ready."""
+        session, layout = PortalSession(self._on_closed), self._outputs.displays
+        await session.start(self._means, earlier.restore_token if earlier else None)
+        if self._session:
+            self._session.close()
+        shown = {d.id for d in layout if any(corner and corner in d.bounds for corner in session.sources.values())}
+        agreed = shown or (earlier.displays if earlier else {display.id for display in layout})
+        self._session, self._layout = session, layout
+        self._consent = Consent(session.restore_token, frozenset(agreed))
+        consent.keep(self._consent_file, self._consent)
+        self._tell(Unshared(tuple(display.id for display in layout if display.id not in agreed)))
+
+    async def _current(self) -> PortalSession:
+        while self._following and not self._following.done():
+            await asyncio.wait([self._following])
+        if self._session is None:
+            raise DesktopError(Code.DISABLED, "The desktop has ended the sharing.", "Only the human can enable it.")
+        return self._session
+
+    def _on_layout_change(self) -> None:
+        if self._outputs.displays != self._layout and (self._following is None or self._following.done()):
+            self._following = asyncio.create_task(self._follow_layout())
+
+    async def _follow_layout(self) -> None:
+        """A change of layout ends streams and regions without a word, so the session is started again."""
+        async with self._changing:
+            await asyncio.sleep(LAYOUT_SETTLE_SECONDS)
+            while True:
+                if not self._can_restore():
+                    return self._end("A shared display was disconnected, so the desktop must ask for consent again.")
+                try:
+                    await asyncio.wait_for(self._start(self._consent), RESTORE_PATIENCE)
+                except (DesktopError, TimeoutError):
+                    return self._end("The displays changed, and the desktop did not renew its consent.")
+                if self._outputs.displays == self._layout:
+                    return None
+
+    def _can_restore(self) -> bool:
+        """A token that names a display is void without it."""
+        attached = {display.id for display in self._outputs.displays}
+        by_display = self._means.screens and self._means.stream_per_display
+        return self._consent is not None and (not by_display or self._consent.displays <= attached)
+
+    def _on_closed(self) -> None:
+        self._end("The sharing was stopped from the desktop.")
+
+    def _end(self, cause: str) -> None:
+        session, self._session = self._session, None
+        self._tell(Revoked(cause))
+        if session:
+            session.close()

@@ -1,0 +1,103 @@
+"""The virtual pointer and keyboard."""
+
+import os
+import time
+from functools import reduce
+
+from agentic_desktop.adapters.linux import evdev, xkb
+from agentic_desktop.adapters.linux.wayland.compositor import INTO_PIXEL
+from agentic_desktop.adapters.linux.wayland.outputs import Outputs
+from agentic_desktop.adapters.linux.wayland.seat_keymap import OUR_MARK, SeatKeymap
+from agentic_desktop.adapters.linux.wayland.wire import Wayland
+from agentic_desktop.model.geometry import Point, Rect
+from agentic_desktop.model.keys import Axis
+from agentic_desktop.sdk.ledger import Ledger
+
+POINTERS, KEYBOARDS = "zwlr_virtual_pointer_manager_v1", "zwp_virtual_keyboard_manager_v1"
+_MOTION_ABSOLUTE, _BUTTON, _FRAME, _AXIS_SOURCE, _AXIS_DISCRETE = 1, 2, 4, 5, 7
+_KEYMAP, _KEY, _MODIFIERS = 0, 1, 2
+_XKB_FORMAT, _WHEEL, _NOTCH_DISTANCE = 1, 0, 15
+_SUBPIXELS = 10
+# Browsers go by the place of these keys rather than by their symbols.
+_FIXED = {xkb.keysym(name): evdev.CODES[name] + evdev.XKB_OFFSET for name in ("Enter", "Tab", "Space")}
+_LENDABLE = [code + evdev.XKB_OFFSET for code in evdev.CHARACTER_CODES if code != evdev.CODES["Space"]]
+
+
+class VirtualDevices:
+    """The keyboard has a keymap and modifiers of its own, so it never mixes with the human's."""
+
+    def __init__(self, wayland: Wayland, outputs: Outputs, keymap: SeatKeymap, ledger: Ledger):
+        self._wayland = wayland
+        self._outputs = outputs
+        self._keymap = keymap
+        self._ledger = ledger
+        self._pointer, self._keyboard = wayland.new({}), wayland.new({})
+        wayland.bind(POINTERS, 1).request(0, "uu", keymap.seat.id, self._pointer.id)
+        wayland.bind(KEYBOARDS, 1).request(0, "uu", keymap.seat.id, self._keyboard.id)
+        self._uploaded = b""
+        self._keys: set[int] = set()
+        self._group = 0
+        self._announced: tuple[int, int] | None = None
+        self.follow(0)
+
+    async def move(self, to: Point, origin: Point | None) -> None:
+        whole = reduce(Rect.union, (display.bounds for display in self._outputs.displays))
+        place = to.x - whole.x + INTO_PIXEL, to.y - whole.y + INTO_PIXEL, whole.width, whole.height
+        self._pointer.request(_MOTION_ABSOLUTE, "uuuuu", _now(), *(round(value * _SUBPIXELS) for value in place))
+        self._pointer.request(_FRAME)
+
+    async def button(self, code: int, down: bool) -> None:
+        # Unlike its keys, a vanished device's buttons stay down.
+        self._ledger.add("buttons", [code])
+        self._pointer.request(_BUTTON, "uuu", _now(), code, down)
+        self._pointer.request(_FRAME)
+        if not down:
+            self._ledger.replace("buttons", self._ledger["buttons"] - {code})
+
+    async def scroll(self, axis: Axis, steps: int) -> None:
+        self._pointer.request(_AXIS_DISCRETE, "uufi", _now(), axis == "horizontal", steps * _NOTCH_DISTANCE, steps)
+        self._pointer.request(_AXIS_SOURCE, "u", _WHEEL)
+        self._pointer.request(_FRAME)
+
+    async def key(self, code: int, down: bool) -> None:
+        (self._keys.add if down else self._keys.discard)(code + evdev.XKB_OFFSET)
+        self._keyboard.request(_KEY, "uuu", _now(), code, down)
+        self._announce_modifiers()
+
+    async def flush(self) -> None:
+        await self._wayland.roundtrip()
+
+    def follow(self, group: int) -> None:
+        self._upload(self._keymap.text, group)
+
+    def lend(self, symbols: list[int]) -> dict[int, xkb.Stroke]:
+        foreign = [symbol for symbol in dict.fromkeys(symbols) if symbol not in _FIXED]
+        places = _FIXED | dict(zip(foreign, _LENDABLE, strict=False))
+        names = "".join(f"<K{code}> = {code};" for code in places.values())
+        keys = "".join(f"key <K{code}> {{ [ {symbol:#x} ] }};" for symbol, code in places.items())
+        text = f"""xkb_keymap {{
+            xkb_keycodes {{ minimum = 8; maximum = 255; {names} }};
+            xkb_types {{ include "basic" }}; xkb_compat {{ include "basic" }};
+            xkb_symbols {{ name[Group1] = "{OUR_MARK}"; {keys} }};
+        }};"""
+        self._upload(text.encode(), 0)
+        return {symbol: xkb.Stroke(code) for symbol, code in places.items()}
+
+    def _upload(self, text: bytes, group: int) -> None:
+        if text != self._uploaded:
+            with os.fdopen(os.memfd_create("keymap"), "wb", buffering=0) as file:
+                self._keyboard.request(_KEYMAP, "uhu", _XKB_FORMAT, file.fileno(), file.write(text + b"\0"))
+            self._uploaded, self._announced = text, (0, 0)
+        self._group = group
+        self._announce_modifiers()
+
+    def _announce_modifiers(self) -> None:
+        """The compositor does not work them out from a virtual keyboard's keys."""
+        state = self._keymap.live.modifier_mask(self._group, self._keys), self._group
+        if state != self._announced:
+            self._announced = state
+            self._keyboard.request(_MODIFIERS, "uuuu", state[0], 0, 0, state[1])
+
+
+def _now() -> int:
+    return time.monotonic_ns() // 1_000_000 & 0xFFFFFFFF

@@ -1,0 +1,73 @@
+"""The switch and the emergency shortcut on GNOME, through the Shell extension."""
+
+import asyncio
+from collections.abc import Callable
+from typing import Any, Self
+
+from agentic_desktop.control import menu
+from agentic_desktop.control.icons import state_png
+from agentic_desktop.freedesktop import gnome_extension
+from agentic_desktop.freedesktop.bus import Bus
+from agentic_desktop.model.control import Show
+from agentic_desktop.model.status import FaceKind, State, Status
+
+_COMMANDS = (*menu.LABELS, "emergency")
+
+
+class GnomePanel:
+    kind: FaceKind = "panel"
+
+    def __init__(self, bus: Bus, on_change: Callable[[], None]):
+        self._bus = bus
+        self._on_change = on_change
+        self._extension = gnome_extension.extension(bus)
+        self._doubt = asyncio.Event()
+        self.obstacle: str | None = None
+        self.available = False
+        self._following: asyncio.Task[None] | None = None
+
+    @classmethod
+    async def start(cls, bus: Bus, choose: menu.Choose, on_change: Callable[[], None]) -> Self:
+        panel = cls(bus, on_change)
+        await bus.connection.request_name(gnome_extension.CONTROL_NAME)
+        await panel._extension.on("Chosen", lambda command: choose(command) if command in _COMMANDS else None)
+        await bus.watch(gnome_extension.SHELL_NAME, panel._doubt.set)
+        await gnome_extension.manager(bus).on("ExtensionStateChanged", lambda *_: panel._doubt.set())
+        await panel._examine()
+        panel._following = asyncio.create_task(panel._follow())
+        return panel
+
+    def present(self, status: Status) -> None:
+        view = {
+            "summary": menu.summary(status),
+            "icon": state_png(status.state),
+            "word": "" if status.state is State.DISABLED else f"Agents: {status.state}",
+            "notes": [menu.headline(status), *menu.details(status)],
+            "labels": menu.LABELS,
+            "offered": menu.offered(status),
+        }
+        self._tell("show", view)
+
+    def withdraw(self) -> None:
+        self._tell("show", None)
+
+    def arm(self, armed: bool) -> None:
+        self._tell("arm", armed)
+
+    def name_workers(self, shown: Show) -> None:
+        self._tell("trust", shown.workers)
+
+    def _tell(self, method: str, argument: Any) -> None:
+        if self.available:
+            self._extension.post(*gnome_extension.request(method, argument))
+
+    async def _follow(self) -> None:
+        """The shell stops its extensions while the screen is locked, and the human can switch them off."""
+        while await self._doubt.wait():
+            self._doubt.clear()
+            await self._examine()
+            self._on_change()
+
+    async def _examine(self) -> None:
+        self.obstacle = await gnome_extension.obstacle(self._bus)
+        self.available = self.obstacle is None and await self._bus.owner(gnome_extension.SHELL_NAME) is not None

@@ -1,0 +1,70 @@
+"""Locking, sleeping and logging out, each of which ends agents' access."""
+
+import asyncio
+import os
+from collections.abc import Awaitable, Callable
+from contextlib import suppress
+from functools import partial
+from typing import Any
+
+from agentic_desktop.control.menu import Choose
+from agentic_desktop.freedesktop.bus import PROPERTIES, Bus, BusError
+from agentic_desktop.model.control import Show
+from agentic_desktop.model.status import State
+
+_LOGIND = "org.freedesktop.login1"
+_SCREEN_SAVERS = [
+    ("org.freedesktop.ScreenSaver", "/ScreenSaver"),
+    *(
+        (f"org.{desktop}.ScreenSaver", f"/org/{desktop}/ScreenSaver")
+        for desktop in ("gnome", "xfce", "mate", "cinnamon")
+    ),
+]
+
+
+class SessionWatch:
+    def __init__(self, choose: Choose):
+        self._choose = choose
+        self._state: State | None = None
+        # Ways of asking whether the screen is locked now.
+        self._checks: list[Callable[[], Awaitable[Any]]] = []
+        self._checking: asyncio.Task[None] | None = None
+
+    async def follow_desktop(self, bus: Bus) -> None:
+        async def is_active(name: str, path: str) -> bool:
+            # Calling a name with no owner would start a screen saver.
+            return bool(await bus.owner(name) and await bus.remote(name, path).call("GetActive"))
+
+        for name, path in _SCREEN_SAVERS:
+            await bus.remote(name, path).on("ActiveChanged", lambda active: active and self._choose("lock"))
+            self._checks.append(partial(is_active, name, path))
+        await bus.remote(*_SCREEN_SAVERS[0], "org.kde.screensaver").on("AboutToLock", lambda: self._choose("lock"))
+        gnome_session = bus.remote("org.gnome.SessionManager", "/org/gnome/SessionManager")
+        await gnome_session.on("SessionOver", lambda: self._choose("logout"))
+
+    async def follow_logind(self, bus: Bus) -> None:
+        manager = bus.remote(_LOGIND, "/org/freedesktop/login1", f"{_LOGIND}.Manager")
+        await manager.on("PrepareForSleep", lambda starting: starting and self._choose("suspend"))
+        await manager.on("PrepareForShutdown", lambda starting: starting and self._choose("logout"))
+        path = await manager.call("GetSession", "s", os.environ.get("XDG_SESSION_ID") or "auto")
+        await manager.on("SessionRemoved", lambda _, removed: removed == path and self._choose("logout"))
+        session = bus.remote(_LOGIND, path, f"{_LOGIND}.Session")
+        await session.on("Lock", lambda: self._choose("lock"))
+        await bus.remote(_LOGIND, path, PROPERTIES).on("PropertiesChanged", self._on_session_change)
+        self._checks.append(partial(session.get, "LockedHint"))
+
+    def on_show(self, shown: Show) -> None:
+        before, self._state = self._state, shown.status.state
+        if self._state is State.ENABLING and before is not State.ENABLING:
+            self._checking = asyncio.ensure_future(self._refuse_if_locked())
+
+    async def _refuse_if_locked(self) -> None:
+        for is_locked in self._checks:
+            with suppress(BusError):
+                if await is_locked():
+                    self._choose("lock")
+
+    def _on_session_change(self, _interface: str, changed: dict[str, Any], _invalidated: list[str]) -> None:
+        # A session that is no longer active has been left for another user's.
+        if changed.get("LockedHint") or changed.get("Active") is False:
+            self._choose("lock")

@@ -1,0 +1,29 @@
+"""The one program that KWin lets take pictures of single windows.
+
+KWin trusts an executable that a desktop entry names. Naming Python would trust every Python program, so `setup`
+makes a private copy of the interpreter, which the layer runs for nothing else.
+"""
+
+import filecmp
+import os
+import sys
+from pathlib import Path
+
+import platformdirs
+
+from agentic_desktop.model.locations import Locations
+from agentic_desktop.model.product import APP_ID
+
+
+def interpreter_copy() -> Path:
+    return Locations.of(os.environ).data / "kwin-capture"
+
+
+def desktop_entry() -> Path:
+    return platformdirs.user_data_path("applications") / f"{APP_ID}.Capture.desktop"
+
+
+def is_installed() -> bool:
+    """An upgrade of Python outdates the copy."""
+    copy = interpreter_copy()
+    return desktop_entry().exists() and copy.exists() and filecmp.cmp(copy, sys.executable)

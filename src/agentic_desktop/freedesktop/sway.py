@@ -1,0 +1,42 @@
+"""Sway's IPC socket."""
+
+import asyncio
+import json
+import os
+import struct
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager, suppress
+from typing import Any
+
+RUN_COMMAND, SUBSCRIBE, GET_TREE, GET_VERSION, GET_INPUTS = 0, 2, 4, 7, 100
+ERRORS = (OSError, EOFError)
+_HEADER = struct.Struct("=6sII")
+_MAGIC = b"i3-ipc"
+
+
+async def ask(kind: int, payload: str = "") -> Any:
+    async with _conversation(kind, payload) as reader:
+        return await _receive(reader)
+
+
+async def subscription(*events: str) -> AsyncIterator[Any]:
+    """The acknowledgement, then each event until Sway exits."""
+    with suppress(*ERRORS):
+        async with _conversation(SUBSCRIBE, json.dumps(events)) as reader:
+            while True:
+                yield await _receive(reader)
+
+
+@asynccontextmanager
+async def _conversation(kind: int, payload: str) -> AsyncIterator[asyncio.StreamReader]:
+    reader, writer = await asyncio.open_unix_connection(os.environ["SWAYSOCK"])
+    try:
+        writer.write(_HEADER.pack(_MAGIC, len(payload.encode()), kind) + payload.encode())
+        yield reader
+    finally:
+        writer.close()
+
+
+async def _receive(reader: asyncio.StreamReader) -> Any:
+    _, size, _ = _HEADER.unpack(await reader.readexactly(_HEADER.size))
+    return json.loads((await reader.readexactly(size)).decode(errors="replace"))

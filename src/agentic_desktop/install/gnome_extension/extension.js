@@ -1,0 +1,62 @@
+// The shell's side of Agentic Desktop Layer. It decides nothing: the control says what to show and whom to serve.
+import {Extension} from 'resource:///org/gnome/shell/extensions/extension.js';
+
+import {EmergencyShortcut} from './emergency.js';
+import {Input} from './input.js';
+import {Switch} from './panel.js';
+import {Service} from './service.js';
+import * as Windows from './windows.js';
+
+export default class AgenticDesktopLayer extends Extension {
+    enable() {
+        const choose = command => this._service.tellControl(command);
+        this._switch = new Switch(this.uuid, choose);
+        this._input = new Input();
+        this._shortcut = new EmergencyShortcut(this.getSettings(), () => {
+            this._serveWorkers([]); // At once, even if the control has hung.
+            choose('emergency');
+        });
+        this._service = new Service({
+            control: {
+                show: view => this._switch.show(view),
+                arm: armed => this._shortcut.arm(armed),
+                trust: pids => this._serveWorkers(pids),
+            },
+            worker: {
+                begin: () => this._input.begin(),
+                stack: Windows.stack,
+                at: Windows.at,
+                focus: Windows.focus,
+                primary: Windows.primary,
+                picture: Windows.picture,
+                seat: () => this._input.seat(),
+                drain: () => this._input.drain(),
+                useLayout: group => this._input.useLayout(group),
+                takesText: id => this._input.takesText(id),
+                commit: (id, text) => this._input.commit(id, text),
+            },
+            onControlLost: () => this._rest(),
+        });
+        this._raiser = new Windows.Raiser(pid => pid === this._service.controlPid);
+    }
+
+    // Also when the screen is locked, which ends the workers' access.
+    disable() {
+        this._rest();
+        this._raiser.destroy();
+        this._service.destroy();
+        this._switch = this._input = this._shortcut = this._service = this._raiser = null;
+    }
+
+    _serveWorkers(pids) {
+        this._service.workers = pids;
+        if (!pids.length)
+            this._input.end();
+    }
+
+    _rest() {
+        this._serveWorkers([]);
+        this._shortcut.arm(false);
+        this._switch.show(null);
+    }
+}

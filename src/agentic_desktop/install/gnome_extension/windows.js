@@ -1,0 +1,112 @@
+// The windows, with the shell's own panel, overview and menus described as windows too.
+import Clutter from 'gi://Clutter';
+import Gio from 'gi://Gio';
+import GLib from 'gi://GLib';
+import Meta from 'gi://Meta';
+import Shell from 'gi://Shell';
+import * as Main from 'resource:///org/gnome/shell/ui/main.js';
+
+const KINDS = new Map(Object.entries({
+    normal: ['NORMAL'],
+    dialog: ['DIALOG', 'MODAL_DIALOG', 'UTILITY', 'TOOLBAR', 'SPLASHSCREEN'],
+    tooltip: ['TOOLTIP', 'NOTIFICATION', 'DND'],
+    panel: ['DOCK'],
+    desktop: ['DESKTOP'],
+}).flatMap(([kind, types]) => types.map(type => [Meta.WindowType[type], kind])));
+
+const box = ({x, y, width, height}) => [x, y, width, height];
+const idOf = window => `${window.get_id()}`;
+const actors = () => global.get_window_actors().filter(actor => !actor.is_destroyed()).reverse();
+const actorOf = id => actors().find(actor => idOf(actor.meta_window) === id);
+const ofShell = (id, kind, bounds) => ({id, kind, bounds: box(bounds), app: 'gnome-shell', of_shell: true});
+
+export function focusedId() {
+    const window = global.display.focus_window;
+    return window && !Main.modalCount ? idOf(window) : null;
+}
+
+function describe(window) {
+    const frame = window.get_frame_rect();
+    const framed = window.decorated && window.get_client_type() === Meta.WindowClientType.X11;
+    return {
+        id: idOf(window),
+        title: window.title ?? '',
+        app: window.wm_class ?? window.get_transient_for()?.wm_class ?? '',
+        pid: window.get_pid(),
+        kind: KINDS.get(window.window_type) ?? 'popup',
+        focused: idOf(window) === focusedId(),
+        visible: !window.minimized && window.located_on_workspace(global.workspace_manager.get_active_workspace()),
+        bounds: box(framed ? window.frame_rect_to_client_rect(frame) : frame),
+        frame: box(frame),
+        surface: box(window.get_buffer_rect()),
+    };
+}
+
+function shellParts() {
+    // The overview is no popup: giving a window the focus closes it, so agents need not wait for the human.
+    if (Main.modalCount > Number(Main.overview.visible))
+        return [ofShell('shell-menu', 'popup', global.stage)];
+    if (Main.overview.visible)
+        return [ofShell('overview', 'panel', global.stage)];
+    const {panelBox} = Main.layoutManager;
+    return panelBox.visible ? [ofShell('top-bar', 'panel', panelBox)] : [];
+}
+
+export const stack = () => [...shellParts(), ...actors().map(actor => describe(actor.meta_window))];
+
+export function at(x, y) {
+    if (Main.modalCount)
+        return shellParts();
+    const picked = global.stage.get_actor_at_pos(Clutter.PickMode.REACTIVE, x, y);
+    for (let actor = picked; actor; actor = actor.get_parent()) {
+        if (actor instanceof Meta.WindowActor)
+            return [describe(actor.meta_window)];
+        if (actor === global.window_group)
+            return [];
+    }
+    return picked && picked !== global.stage ? [ofShell('shell', 'panel', global.stage)] : [];
+}
+
+export async function focus(id) {
+    const window = actorOf(id)?.meta_window;
+    if (window) {
+        Main.activateWindow(window);
+        // What is picked at a point follows the new order only from the next frame on.
+        await new Promise(resolve => global.compositor.get_laters().add(Meta.LaterType.BEFORE_REDRAW, () => {
+            resolve();
+            return GLib.SOURCE_REMOVE;
+        }));
+    }
+}
+
+export function primary() {
+    const monitor = Main.layoutManager.primaryMonitor;
+    return monitor && {x: monitor.x, y: monitor.y};
+}
+
+// A PNG of the window's whole surface.
+export async function picture(id) {
+    const texture = actorOf(id)?.paint_to_content(null)?.get_texture();
+    if (!texture)
+        return null;
+    const stream = Gio.MemoryOutputStream.new_resizable();
+    await Shell.Screenshot.composite_to_stream(texture, 0, 0, -1, -1, 1, null, 0, 0, 1, stream);
+    stream.close(null);
+    return stream.steal_as_bytes().toArray();
+}
+
+// A Wayland client cannot put its own window in front, and the control's prompts must be seen.
+export class Raiser {
+    constructor(isControl) {
+        this._handler = global.window_manager.connect('map', (_manager, {meta_window: window}) => {
+            if (isControl(window.get_pid()) && window.window_type === Meta.WindowType.NORMAL) {
+                window.make_above();
+                Main.activateWindow(window);
+            }
+        });
+    }
+
+    destroy() {
+        global.window_manager.disconnect(this._handler);
+    }
+}

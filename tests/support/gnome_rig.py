@@ -1,0 +1,171 @@
+"""GNOME in the lab. The human's devices come from Mutter's private interface, which the product never uses."""
+
+import json
+import time
+from contextlib import contextmanager, suppress
+
+from agentic_desktop.conformance.stage import until
+from agentic_desktop.freedesktop.bus import BusError
+from agentic_desktop.freedesktop.gnome_extension import UUID
+from agentic_desktop.model.geometry import Rect
+from support.lab_rig import LabHuman, LabRig, Witnessed, run, wait
+
+LAYOUTS = ["us", "de", "ru", "fr"]
+PORTAL = "xdg-desktop-portal-gnome"
+_REMOTE = "org.gnome.Mutter.RemoteDesktop"
+_SWITCH = f"Main.panel.statusArea['{UUID}']"
+_STATE_BITS = {"Shift": 0, "Ctrl": 2, "Alt": 3, "Super": 6, "left": 8, "middle": 9, "right": 10}
+
+
+class GnomeHuman(LabHuman):
+    def __init__(self, rig):
+        super().__init__(rig)
+        self.plug_in()
+
+    def plug_in(self):
+        path = wait(self.rig.bus.remote(_REMOTE, "/org/gnome/Mutter/RemoteDesktop").call("CreateSession"))
+        self._session = self.rig.bus.remote(_REMOTE, path, f"{_REMOTE}.Session")
+        wait(self._session.call("Start"))
+        self.tap("Shift")  # Each device appears on its first use.
+        self.nudge()
+
+    def nudge(self):
+        wait(self._session.call("NotifyPointerMotionRelative", "dd", 1.0, 0.0))
+
+    def move_to(self, point):
+        def is_there():
+            x, y, _ = self.rig.evaluate("global.get_pointer()")
+            if (x, y) != (point.x, point.y):
+                wait(self._session.call("NotifyPointerMotionRelative", "dd", point.x - x, point.y - y))
+                return time.sleep(0.03)
+            return True
+
+        until(is_there, "the human's pointer")
+
+    def press_button(self, code, down):
+        wait(self._session.call("NotifyPointerButton", "ib", code, down))
+
+    def press_key(self, code, down):
+        wait(self._session.call("NotifyKeyboardKeycode", "ub", code, down))
+
+    def center_of(self, actor):
+        box = f"(a => a?.mapped ? [...a.get_transformed_position(), ...a.get_transformed_size()] : null)({actor})"
+        found = until(lambda: (now := self.rig.evaluate(box)) and None not in now and now, actor)
+        return Rect(*map(round, found)).center
+
+    def icon(self):
+        return self.center_of(_SWITCH)
+
+    def open_menu(self):
+        def is_open():
+            return self.rig.evaluate(f"{_SWITCH}?.menu.isOpen") or self.click(self.icon()) or time.sleep(0.3)
+
+        until(is_open, "the menu")
+
+    def close_menu(self):
+        self.tap("Escape")
+        until(lambda: not self.rig.evaluate("Main.modalCount"), "the menu to close")
+
+    def sees(self):
+        self.open_menu()
+        labels = self.rig.evaluate(
+            f"(function read(a) {{ return !a.visible ? [] : a.text ? [a.text] : a.get_children().flatMap(read) }})({_SWITCH}.menu.box)"
+        )
+        self.close_menu()
+        return "\n".join(labels)
+
+    def choose(self, entry):
+        self.open_menu()
+        self.click(self.center_of(f"{_SWITCH}.menu.box.get_children().find(item => item.label?.text === '{entry}')"))
+        until(lambda: not self.rig.evaluate("Main.modalCount"), "the menu to close")
+
+
+class GnomeRig(LabRig):
+    lacks = ("any_text_by_keys", "atomic_focus_check")
+
+    def __init__(self):
+        super().__init__()
+        run("gsettings", "set", "org.gnome.desktop.input-sources", "sources", repr([("xkb", name) for name in LAYOUTS]))
+        self.human = GnomeHuman(self)
+
+    def evaluate(self, expression):
+        witness = self.bus.remote("org.gnome.Shell", "/lab/Witness", "lab.Witness")
+        return json.loads(wait(witness.call("Evaluate", "s", expression, patience=30)))
+
+    def windows(self):
+        listed = self.evaluate(
+            "windows.map(w => [w.get_id(), w.title, w.get_pid(), (r => [r.x, r.y, r.width, r.height])(w.get_frame_rect()), w.has_focus()])"
+        )
+        return [Witnessed(number, title, pid, Rect(*box), focused) for number, title, pid, box, focused in listed]
+
+    def _with(self, window, action):
+        self.evaluate(f"windows.filter(w => w.get_id() === {window.id}).forEach(w => {{ {action} }})")
+
+    def place(self, window, bounds):
+        self._with(window, f"w.move_frame(true, {bounds.x}, {bounds.y}); Main.activateWindow(w)")
+
+    def minimize(self, window):
+        self._with(window, "w.minimize()")
+
+    def send_to_other_workspace(self, window):
+        self._with(window, "w.change_workspace_by_index(1, true)")
+
+    def pressed(self):
+        state = self.evaluate("global.get_pointer()[2]")
+        return {name for name, bit in _STATE_BITS.items() if state >> bit & 1} | (super().pressed() & {"key"})
+
+    def arrange(self, placings):
+        config = self.bus.remote("org.gnome.Mutter.DisplayConfig", "/org/gnome/Mutter/DisplayConfig")
+        serial, monitors, *_ = wait(config.call("GetCurrentState"))
+        logical = [
+            [left, 0, float(placing.scale), int(placing.rotated), left == 0, [[spec[0], modes[0][0], {}]]]
+            for left, placing, (spec, modes, _) in zip(self.corners(placings), placings, monitors, strict=False)
+        ]
+        wait(config.call("ApplyMonitorsConfig", "uua(iiduba(ssa{sv}))a{sv}", serial, 1, logical, {}))
+
+    @contextmanager
+    def layout(self, name):
+        self.evaluate(f"sources.inputSources[{LAYOUTS.index(name)}].activate()")
+        time.sleep(0.3)
+        try:
+            yield True
+        finally:
+            self.evaluate("sources.inputSources[0].activate()")
+            time.sleep(0.3)
+
+    def consent(self, interaction=True, button="Share"):
+        eyes = self.human.eyes
+        until(lambda: eyes.find(PORTAL, "Cancel", "button"), "the desktop's dialog")
+
+        def choices():
+            wanted = ("switch", "togglebutton") if interaction else ("togglebutton",)
+            return [seen for seen in eyes.look(PORTAL) if seen.role in wanted and "checked" not in seen.states]
+
+        for seen in choices():
+            if seen.path in [other.path for other in choices()]:
+                with suppress(Exception):
+                    eyes.press(seen)
+                    until(lambda seen=seen: seen.path not in [other.path for other in choices()], seen.name, 1)
+        eyes.press(until(lambda: eyes.find(PORTAL, button, "button"), button))
+        until(lambda: not eyes.find(PORTAL, "Cancel", "button"), "the dialog to close")
+
+    def stop_sharing(self):
+        """The indicator ends every remote session, the human's too."""
+        with suppress(BusError):
+            self.human.click(self.human.center_of("Main.panel.statusArea.screenSharing"))
+        until(lambda: not self.evaluate("Main.panel.statusArea.screenSharing.visible"), "the sharing to end")
+        self.human.plug_in()
+
+    @contextmanager
+    def locked(self):
+        saver = self.bus.remote("org.gnome.ScreenSaver", "/org/gnome/ScreenSaver")
+        wait(saver.call("Lock", patience=30))
+        try:
+            yield
+        finally:
+            wait(saver.call("SetActive", "b", False))
+            until(lambda: not self.evaluate("Main.sessionMode.isLocked"), "the unlock")
+
+
+def running():
+    return GnomeRig().prepared()

@@ -1,0 +1,168 @@
+"""Plasma in the lab. The human's devices come from KWin's private interface, which the product never uses."""
+
+import itertools
+import json
+import queue
+import tempfile
+import time
+from contextlib import contextmanager
+
+from dbus_fast import Variant
+
+from agentic_desktop.adapters.linux.wayland.eis import EisDevices
+from agentic_desktop.conformance.stage import until
+from agentic_desktop.model.geometry import Point, Rect
+from agentic_desktop.model.product import TITLE
+from support.lab_rig import LabHuman, LabRig, Witnessed, run, wait
+from support.tray import row_center, tray_menu
+
+LAYOUTS = ["us", "de", "fr", "ru"]
+PORTAL = "xdg-desktop-portal-kde"
+
+
+class KdeHuman(LabHuman):
+    def __init__(self, rig):
+        super().__init__(rig)
+
+        async def connect():
+            kwin = rig.bus.remote("org.kde.KWin", "/org/kde/KWin/EIS/RemoteDesktop", "org.kde.KWin.EIS.RemoteDesktop")
+            return EisDevices((await kwin.call("connectToEIS", "i", 3))[0], lambda: None)
+
+        self._devices = wait(connect())
+
+    def move_to(self, point):
+        def is_there():
+            wait(self._devices.move(point, None))
+            return self.rig.evaluate("[workspace.cursorPos.x, workspace.cursorPos.y]") == [point.x, point.y]
+
+        until(is_there, "the human's pointer")
+
+    def press_button(self, code, down):
+        wait(self._devices.button(code, down))
+
+    def press_key(self, code, down):
+        wait(self._devices.key(code, down))
+
+    def icon(self, title=TITLE):
+        seen = until(lambda: self.eyes.find("plasmashell", title), "the tray item")
+        panel = next(window.bounds for window in self.rig.windows() if window.kind == "panel")
+        offset = Point(0, 0) if seen.box.center in panel else panel
+        return Point(offset.x + seen.box.center.x, offset.y + seen.box.center.y)
+
+    def popup(self):
+        return next((window.bounds for window in self.rig.windows() if window.kind == "menu"), None)
+
+    def open_menu(self):
+        until(lambda: tray_menu(self.rig.environ), "the tray item")
+        return until(lambda: self.popup() or self.click(self.icon()) or time.sleep(0.5), "the tray's menu")
+
+    def close_menu(self):
+        until(lambda: not self.popup() or self.tap("Escape") or time.sleep(0.1), "the menu to close")
+
+    def sees(self):
+        self.open_menu()
+        self.close_menu()
+        return "\n".join(tray_menu(self.rig.environ))
+
+    def choose(self, entry):
+        until(lambda: entry in tray_menu(self.rig.environ), entry)
+        self.click(row_center(self.open_menu(), tray_menu(self.rig.environ), entry))
+        until(lambda: not self.popup(), "the menu to close")
+
+
+class KdeRig(LabRig):
+    lacks = ("any_text_by_keys", "atomic_focus_check")
+
+    def __init__(self):
+        super().__init__()
+        self._results, self._numbers = queue.Queue(), itertools.count()
+        self.bus.serve("/", "lab.Witness", {"Result": ("", self._results.put)})
+        self.human = KdeHuman(self)
+
+    def evaluate(self, expression):
+        scripting = self.bus.remote("org.kde.KWin", "/Scripting", "org.kde.kwin.Scripting")
+        name = f"witness{next(self._numbers)}"
+        with tempfile.NamedTemporaryFile("w", suffix=".js") as file:
+            call = f"callDBus('{self.bus.name}', '/', 'lab.Witness', 'Result', JSON.stringify([{expression}]))"
+            print(call, file=file, flush=True)
+            wait(scripting.call("loadScript", "ss", file.name, name))
+            wait(scripting.call("start"))
+            try:
+                return json.loads(self._results.get(timeout=30))[0]
+            finally:
+                wait(scripting.call("unloadScript", "s", name))
+
+    def windows(self):
+        listed = self.evaluate(
+            """workspace.stackingOrder.filter(w => !w.deleted && !w.hidden).map(w => [String(w.internalId), w.caption, w.pid,
+                (r => [r.x, r.y, r.width, r.height].map(Math.round))(w.clientGeometry), w.active,
+                w.dock ? 'panel' : w.popupWindow && !w.tooltip ? 'menu' : 'normal'])"""
+        )
+        return [Witnessed(name, title, pid, Rect(*box), active, kind) for name, title, pid, box, active, kind in listed]
+
+    def _with(self, window, action):
+        self.evaluate(
+            f"workspace.stackingOrder.filter(w => String(w.internalId) === '{window.id}').forEach(w => {{ {action} }})"
+        )
+
+    def place(self, window, bounds):
+        self._with(
+            window,
+            f"""const frame = w.frameGeometry, client = w.clientGeometry;
+            w.frameGeometry = {{x: {bounds.x} + frame.x - client.x, y: {bounds.y} + frame.y - client.y,
+                width: frame.width, height: frame.height}};
+            w.desktops = [workspace.currentDesktop];
+            workspace.activeWindow = w""",
+        )
+
+    def minimize(self, window):
+        self._with(window, "w.minimized = true")
+
+    def send_to_other_workspace(self, window):
+        self._with(window, "workspace.createDesktop(1, 'Other'); w.desktops = [workspace.desktops[1]]")
+
+    def arrange(self, placings):
+        settings = [f"output.Virtual-{index}.disable" for index in range(len(placings), len(self.sizes))]
+        for index, (left, placing) in enumerate(zip(self.corners(placings), placings, strict=False)):
+            rotation = "left" if placing.rotated else "none"
+            changes = "enable", f"scale.{placing.scale}", f"rotation.{rotation}", f"position.{left},0"
+            settings += [f"output.Virtual-{index}.{change}" for change in changes]
+        run("kscreen-doctor", *settings)
+
+    @contextmanager
+    def layout(self, name):
+        layouts = self.bus.remote("org.kde.keyboard", "/Layouts", "org.kde.KeyboardLayouts")
+        wait(layouts.call("setLayout", "u", LAYOUTS.index(name)))
+        try:
+            yield True
+        finally:
+            wait(layouts.call("setLayout", "u", 0))
+
+    def consent(self, button="Share"):
+        eyes = self.human.eyes
+        eyes.press(until(lambda: eyes.find(PORTAL, button, "button"), "the desktop's dialog"))
+        until(lambda: not eyes.find(PORTAL, button, "button"), "the dialog to close")
+
+    def stop_sharing(self):
+        """Choose End in the portal's own tray item."""
+
+        async def end():
+            watcher = self.bus.remote("org.kde.StatusNotifierWatcher", "/StatusNotifierWatcher")
+            for name, _, path in (item.partition("/") for item in await watcher.get("RegisteredStatusNotifierItems")):
+                item = self.bus.remote(name, f"/{path}", "org.kde.StatusNotifierItem")
+                if await item.get("Title") != TITLE:
+                    menu = self.bus.remote(name, await item.get("Menu"), "com.canonical.dbusmenu")
+                    _, (_, _, rows) = await menu.call("GetLayout", "iias", 0, -1, [])
+                    for number in (number for number, row, _ in rows if row.get("label") == "End"):
+                        menu.post("Event", "isvu", number, "clicked", Variant("i", 0), 0)
+
+        wait(end())
+
+    @contextmanager
+    def locked(self):
+        wait(self.bus.remote("org.freedesktop.ScreenSaver", "/ScreenSaver").call("Lock", patience=30))
+        yield  # With no logind of its own, KWin stays locked.
+
+
+def running():
+    return KdeRig().prepared()
