@@ -1,6 +1,8 @@
 import importlib
 import os
+import re
 from contextlib import suppress
+from pathlib import Path
 
 import psutil
 import pytest
@@ -38,3 +40,13 @@ def launch(stage):  # noqa: F811
     for process in launched:
         with suppress(psutil.NoSuchProcess):
             process.kill()
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_makereport(item):
+    """A failure in the lab leaves a screenshot in LAB_SHARE."""
+    report = yield
+    if report.failed and Path("/run/share").is_dir() and (rig := item.funcargs.get("rig")):
+        with suppress(Exception, pytest.fail.Exception):
+            rig.screenshot(f"/run/share/{DESKTOP}-{re.sub(r'[^a-z0-9]+', '-', item.name)}.png")
+    return report

@@ -19,8 +19,9 @@ class Sighting:
     role: str
     name: str
     states: tuple
-    # On Wayland this is in its window.
+    # On Wayland these have an origin of the toolkit's choosing.
     box: Rect | None
+    window_box: Rect | None
 
 
 class Eyes:
@@ -60,7 +61,7 @@ async def _look(bus, applications):
     return [seen for found in await asyncio.gather(*(one(name) for name, _ in listed)) for seen in found]
 
 
-async def _below(app, parent):
+async def _below(app, parent, window_box=None):
     async def one(path):
         with suppress(RefusedError):
             states = await app.states(path)
@@ -70,7 +71,8 @@ async def _below(app, parent):
                     box = Rect(*await app.call(path, "Component", "GetExtents", "u", _SCREEN))
                 name = await app.get(path, "Accessible", "Name")
                 role, named_states = vocabulary.role_of(number, states), vocabulary.states_of(number, states)
-                return [Sighting(app.name, path, role, name, named_states, box), *await _below(app, path)]
+                seen = Sighting(app.name, path, role, name, named_states, box, window_box or box)
+                return [seen, *await _below(app, path, seen.window_box)]
         return []
 
     return [seen for found in await asyncio.gather(*map(one, await app.children(parent))) for seen in found]

@@ -68,9 +68,8 @@ class GnomeHuman(LabHuman):
 
     def sees(self):
         self.open_menu()
-        labels = self.rig.evaluate(
-            f"(function read(a) {{ return !a.visible ? [] : a.text ? [a.text] : a.get_children().flatMap(read) }})({_SWITCH}.menu.box)"
-        )
+        read = "function read(a) { return !a.visible ? [] : a.text ? [a.text] : a.get_children().flatMap(read) }"
+        labels = self.rig.evaluate(f"({read})({_SWITCH}.menu.box)")
         self.close_menu()
         return "\n".join(labels)
 
@@ -94,7 +93,8 @@ class GnomeRig(LabRig):
 
     def windows(self):
         listed = self.evaluate(
-            "windows.map(w => [w.get_id(), w.title, w.get_pid(), (r => [r.x, r.y, r.width, r.height])(w.get_frame_rect()), w.has_focus()])"
+            """windows.map(w => [w.get_id(), w.title, w.get_pid(),
+                (r => [r.x, r.y, r.width, r.height])(w.get_frame_rect()), w.has_focus()])"""
         )
         return [Witnessed(number, title, pid, Rect(*box), focused) for number, title, pid, box, focused in listed]
 
@@ -103,6 +103,14 @@ class GnomeRig(LabRig):
 
     def place(self, window, bounds):
         self._with(window, f"w.move_frame(true, {bounds.x}, {bounds.y}); Main.activateWindow(w)")
+
+    def screenshot(self, path):
+        self.evaluate(
+            f"""void new imports.gi.Shell.Screenshot().screenshot(
+                false, globalThis.shot = imports.gi.Gio.File.new_for_path('{path}').replace(null, false, 0, null)
+            ).then(() => {{ shot.close(null); shot = null; }})"""
+        )
+        until(lambda: self.evaluate("!shot"), "the screenshot")
 
     def minimize(self, window):
         self._with(window, "w.minimize()")
@@ -137,15 +145,15 @@ class GnomeRig(LabRig):
         eyes = self.human.eyes
         until(lambda: eyes.find(PORTAL, "Cancel", "button"), "the desktop's dialog")
 
-        def choices():
-            wanted = ("switch", "togglebutton") if interaction else ("togglebutton",)
-            return [seen for seen in eyes.look(PORTAL) if seen.role in wanted and "checked" not in seen.states]
+        def unchosen():
+            showing = [seen for seen in eyes.look(PORTAL) if seen.role != "label" and "checked" not in seen.states]
+            # The row around the switch has the same name, and no action.
+            switch = [seen for seen in showing if seen.name == "Allow Remote Interaction"][-1:] if interaction else []
+            return switch + [seen for seen in showing if seen.role == "togglebutton"]
 
-        for seen in choices():
-            if seen.path in [other.path for other in choices()]:
-                with suppress(Exception):
-                    eyes.press(seen)
-                    until(lambda seen=seen: seen.path not in [other.path for other in choices()], seen.name, 1)
+        while remaining := unchosen():
+            eyes.press(remaining[0])
+            until(lambda: len(unchosen()) < len(remaining), "the choice to show")
         eyes.press(until(lambda: eyes.find(PORTAL, button, "button"), button))
         until(lambda: not eyes.find(PORTAL, "Cancel", "button"), "the dialog to close")
 

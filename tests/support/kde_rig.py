@@ -3,17 +3,20 @@
 import itertools
 import json
 import queue
+import shutil
 import tempfile
 import time
 from contextlib import contextmanager
+from pathlib import Path
 
 from dbus_fast import Variant
 
 from agentic_desktop.adapters.linux.wayland.eis import EisDevices
+from agentic_desktop.adapters.linux.wayland.portal import portal
 from agentic_desktop.conformance.stage import until
-from agentic_desktop.model.geometry import Point, Rect
+from agentic_desktop.model.geometry import Rect
 from agentic_desktop.model.product import TITLE
-from support.lab_rig import LabHuman, LabRig, Witnessed, run, wait
+from support.lab_rig import LabHuman, LabRig, Witnessed, place_of, run, wait
 from support.tray import row_center, tray_menu
 
 LAYOUTS = ["us", "de", "fr", "ru"]
@@ -46,8 +49,7 @@ class KdeHuman(LabHuman):
     def icon(self, title=TITLE):
         seen = until(lambda: self.eyes.find("plasmashell", title), "the tray item")
         panel = next(window.bounds for window in self.rig.windows() if window.kind == "panel")
-        offset = Point(0, 0) if seen.box.center in panel else panel
-        return Point(offset.x + seen.box.center.x, offset.y + seen.box.center.y)
+        return place_of(seen, panel)
 
     def popup(self):
         return next((window.bounds for window in self.rig.windows() if window.kind == "menu"), None)
@@ -94,7 +96,8 @@ class KdeRig(LabRig):
 
     def windows(self):
         listed = self.evaluate(
-            """workspace.stackingOrder.filter(w => !w.deleted && !w.hidden).map(w => [String(w.internalId), w.caption, w.pid,
+            """workspace.stackingOrder.filter(w => !w.deleted && !w.hidden).map(w => [
+                String(w.internalId), w.caption, w.pid,
                 (r => [r.x, r.y, r.width, r.height].map(Math.round))(w.clientGeometry), w.active,
                 w.dock ? 'panel' : w.popupWindow && !w.tooltip ? 'menu' : 'normal'])"""
         )
@@ -114,6 +117,13 @@ class KdeRig(LabRig):
             w.desktops = [workspace.currentDesktop];
             workspace.activeWindow = w""",
         )
+
+    def screenshot(self, path):
+        pictures = Path.home() / "Pictures"
+        pictures.mkdir(exist_ok=True)
+        wait(portal(self.bus, "Screenshot").call("Screenshot", "sa{sv}", "", {"interactive": Variant("b", False)}))
+        taken = until(lambda: next((f for f in pictures.iterdir() if f.read_bytes()[-8:-4] == b"IEND"), None), "it")
+        shutil.move(taken, path)
 
     def minimize(self, window):
         self._with(window, "w.minimized = true")

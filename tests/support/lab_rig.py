@@ -59,6 +59,14 @@ class Placing:
 USUAL = [Placing(), Placing()]
 
 
+def place_of(seen, window):
+    """Where a Qt widget is. Its window may have a title bar and a border of Qt's own."""
+    content, border = seen.window_box, (window.width - seen.window_box.width) // 2
+    return Point(
+        window.x + border + seen.box.center.x - content.x, window.bottom - border + seen.box.center.y - content.bottom
+    )
+
+
 class LabHuman:
     """A subclass has `move_to`, `press_button` and `press_key`, and knows its desktop's face of the switch."""
 
@@ -82,9 +90,8 @@ class LabHuman:
             self.press_button(evdev.BUTTONS["left"], down)
 
     def on_screen(self, seen, title):
-        """Where one of the control's widgets is. Qt counts from its window, with any title bar that it draws."""
         window = self.rig.titled(title)
-        return window and Point(window.bounds.x + seen.box.center.x, window.bounds.y + seen.box.center.y)
+        return window and seen and place_of(seen, window.bounds)
 
     def find_allow(self):
         return self._button("Allow")

@@ -28,7 +28,7 @@ class SwayHuman(LabHuman):
         super().__init__(rig)
 
         async def connect():
-            wayland = Wayland(os.environ)
+            wayland = Wayland.connect(os.environ)
             await wayland.roundtrip()
             self._keymap = SeatKeymap(wayland)
             self._devices = VirtualDevices(wayland, Outputs(wayland), self._keymap, Ledger())
@@ -88,6 +88,9 @@ class SwayRig(LabRig):
 
     def place(self, window, bounds):
         run("swaymsg", f"[con_id={window.id}] border none, move absolute position {bounds.x} {bounds.y}, focus")
+
+    def screenshot(self, path):
+        run("grim", path)
 
     def minimize(self, window):
         run("swaymsg", f"[con_id={window.id}] move scratchpad")

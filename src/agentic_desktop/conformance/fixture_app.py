@@ -76,6 +76,8 @@ class Recorder(QObject):
             self._track(translated, event.nativeScanCode() if isinstance(event, QKeyEvent) else 0)
         elif isinstance(watched, QWindow) and event.type() == QEvent.Type.FocusOut:
             self.keys.clear()
+        elif isinstance(watched, QWindow) and event.type() == QEvent.Type.Drop:
+            self.buttons.clear()  # The drop is the release.
         elif event.type() == QEvent.Type.ToolTip:
             self.events.append(Event("hover"))
             return True

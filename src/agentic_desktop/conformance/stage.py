@@ -18,7 +18,7 @@ from agentic_desktop.model.status import State
 from agentic_desktop.operations.windows import WindowInfo
 
 _Value = TypeVar("_Value")
-PATIENCE = 30.0
+PATIENCE = 10.0
 # Shorter than a hold's life, so that its expiry cannot pass for a release.
 RELEASE_PATIENCE = 10.0
 AGENTS = {"first": "desktop", "second": "desktop", "watcher": "observe"}
@@ -129,7 +129,7 @@ class Stage:
 
     def start_typing(self) -> Future[Any]:
         typing = self.meanwhile(lambda: self.agent.keyboard.type(window=self.window, text=LONG_TEXT, via="keys"))
-        until(lambda: self.report().notes or typing.done(), "the first keys")
+        until(lambda: len(self.report().notes) > 40 or typing.done(), "the first keys")
         return typing
 
     def start_dragging(self, modifiers: str = "") -> Future[Any]:

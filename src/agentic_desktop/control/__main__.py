@@ -24,8 +24,7 @@ def main() -> int:
         from agentic_desktop.control.application import run
     except (ImportError, OSError) as error:
         return give_up(f"{error}.")
-    run(end, after_crash="--after-crash" in sys.argv)
-    return 0
+    return run(end, after_crash="--after-crash" in sys.argv)
 
 
 if __name__ == "__main__":

@@ -3,6 +3,7 @@
 import asyncio
 import os
 import socket
+from typing import NoReturn
 
 from PySide6.QtWidgets import QApplication, QDialog
 from qasync import QEventLoop
@@ -20,7 +21,7 @@ from agentic_desktop.model.product import APP_ID, TITLE
 from agentic_desktop.model.status import State
 
 
-def run(end: socket.socket, after_crash: bool) -> None:
+def run(end: socket.socket, after_crash: bool) -> NoReturn:
     # The prompts must reach a screen reader whatever the desktop's accessibility setting is.
     os.environ["QT_LINUX_ACCESSIBILITY_ALWAYS_ON"] = "1"
     # A platform such as `offscreen` or `vnc` would count as shown where no human sees it.
@@ -32,7 +33,9 @@ def run(end: socket.socket, after_crash: bool) -> None:
     application.setWindowIcon(state_icon(State.ENABLING))
     loop = QEventLoop(application)
     asyncio.set_event_loop(loop)
-    loop.run_until_complete(Control(end, after_crash).serve())
+    control = Control(end, after_crash)
+    loop.run_until_complete(control.serve())
+    os._exit(0)  # Python would take Qt's objects and the tasks that use them apart in no useful order.
 
 
 class Control:

@@ -12,6 +12,7 @@ from agentic_desktop.model.status import FaceKind, State, Status
 
 WINDOW_TITLE = f"{TITLE} switch"
 _WIDTH, _MARGIN = 280, 24
+_USUAL_LINES = 4
 
 
 class SwitchWindow(QWidget):
@@ -27,6 +28,9 @@ class SwitchWindow(QWidget):
         self.setWindowFlag(Qt.WindowType.WindowStaysOnTopHint)
         self.setAttribute(Qt.WidgetAttribute.WA_ShowWithoutActivating)
         self._shape, self._headline, self._details = QLabel(), plain_label("", bold=True), plain_label("")
+        # Sway keeps a window's middle still as it grows, which would move the buttons.
+        self._details.setMinimumHeight(_USUAL_LINES * self._details.fontMetrics().lineSpacing())
+        self._details.setAlignment(Qt.AlignmentFlag.AlignTop)
         self._buttons = {command: self._button(command) for command in menu.LABELS}
         heading = QHBoxLayout()
         heading.addWidget(self._shape)
@@ -42,7 +46,6 @@ class SwitchWindow(QWidget):
         self._shape.setPixmap(self.windowIcon().pixmap(28))
         self._headline.setText(menu.headline(status))
         self._details.setText(("\n" if status.state is State.ENABLED else " ").join(menu.details(status)))
-        self._details.setVisible(bool(menu.details(status)))
         for command, button in self._buttons.items():
             button.setVisible(command in menu.offered(status))
         self.setFixedSize(_WIDTH, self._column.totalHeightForWidth(_WIDTH))

@@ -87,8 +87,8 @@ async def _desktop(bus: Bus) -> Outcome:
     if await bus.owner(kwin.NAME):
         if reason := await kwin.too_old(bus):
             return "unsupported", reason
-        kde.install_capture_helper()
-        return "available", "Plasma: KWin lets the layer's helper take pictures of single windows."
+        kde.install_helper()
+        return "available", "Plasma: KWin lets the layer's helper capture windows and see Caps Lock."
     if await bus.owner("org.gnome.Shell"):
         return await _gnome(bus)
     if os.environ.get("SWAYSOCK"):

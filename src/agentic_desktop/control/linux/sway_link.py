@@ -52,7 +52,7 @@ class SwayLink:
                 self._pressed()
             elif event["change"] == "reload" and self._armed:
                 self._bind()
-            elif event["change"] == "new" and window.get("pid") == os.getpid():
+            elif event["change"] == "title" and window.get("pid") == os.getpid():
                 self._place(window)
 
     def _place(self, window: Any) -> None:

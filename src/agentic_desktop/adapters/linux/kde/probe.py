@@ -2,12 +2,12 @@
 
 from contextlib import suppress
 
-from agentic_desktop.adapters.linux.kde import window_capture
+from agentic_desktop.adapters.linux.kde import trusted
 from agentic_desktop.adapters.linux.kde.script import Script
 from agentic_desktop.adapters.linux.kde.shell import KwinShell
 from agentic_desktop.adapters.linux.wayland.assembly import Groundwork, assemble
 from agentic_desktop.adapters.linux.wayland.portal_probe import portal_access
-from agentic_desktop.freedesktop import kde_capture, kwin
+from agentic_desktop.freedesktop import kwin, kwin_helper
 from agentic_desktop.freedesktop.bus import Bus
 from agentic_desktop.model.desktop import Capability
 from agentic_desktop.model.errors import Code, DesktopError
@@ -23,10 +23,10 @@ async def provide_kde(ground: Groundwork, bus: Bus) -> None:
     shell = KwinShell(script, bus, ground.wayland, ground.ledger)
     with suppress(DesktopError):
         await shell.use_layout(None)
-    no_capture = None if await bus.owner(window_capture.SERVICE) else "KWin is drawing without OpenGL."
+    no_capture = None if await bus.owner(kwin_helper.SCREENSHOTS) else "KWin is drawing without OpenGL."
     access, report = await portal_access(ground, bus, stream_per_display=False, no_capture=no_capture)
-    if kde_capture.is_installed():
+    if kwin_helper.is_installed():
         report.append(Capability("windows", "available", "Through a KWin script, covered and minimized ones too."))
     else:
-        report.append(Capability("windows", "degraded", f"Through a KWin script. {window_capture.NOT_SET_UP}"))
+        report.append(Capability("windows", "degraded", f"Through a KWin script. {trusted.NOT_SET_UP}"))
     assemble(ground, shell, access, report, switch=shell)

@@ -5,18 +5,18 @@ from contextlib import suppress
 
 from PIL import Image
 
-from agentic_desktop.adapters.linux.kde import window_capture
+from agentic_desktop.adapters.linux.kde import trusted
 from agentic_desktop.adapters.linux.kde.script import Script
 from agentic_desktop.adapters.linux.wayland.compositor import Seat
 from agentic_desktop.adapters.linux.wayland.described import Described, windows_of
 from agentic_desktop.adapters.linux.wayland.wire import Proxy, Wayland
 from agentic_desktop.freedesktop.bus import Bus, BusError
+from agentic_desktop.freedesktop.kwin_helper import KEY_STATES
 from agentic_desktop.model.desktop import Window
 from agentic_desktop.model.errors import Code, DesktopError
 from agentic_desktop.model.geometry import Point
 from agentic_desktop.sdk.ledger import Ledger
 
-_KEY_STATES = "org_kde_kwin_keystate"
 # XKB's masks by the protocol's keys: Caps Lock and Num Lock; then Alt, Control, Shift, Meta and AltGr.
 _LOCKS = {0: 1 << 1, 1: 1 << 4}
 _MODIFIERS = {3: 1 << 3, 4: 1 << 2, 5: 1 << 0, 6: 1 << 6, 7: 1 << 7}
@@ -33,8 +33,9 @@ class KwinShell:
 
     async def begin(self) -> None:
         await self._script.load()
-        if self._wayland.names_of(_KEY_STATES):
-            self._key_states = self._wayland.bind(_KEY_STATES, 5, {0: ("uu", self._states.__setitem__)})
+        if connection := await trusted.connection():
+            self._wayland = connection
+            self._key_states = connection.bind(KEY_STATES, 5, {0: ("uu", self._states.__setitem__)})
 
     async def stack(self) -> list[Window]:
         return windows_of(await self._script.ask(list[Described], "stack"))
@@ -76,7 +77,7 @@ class KwinShell:
                 self._ledger.replace("layout", ())
 
     async def picture_of(self, window: Window) -> Image.Image:
-        return await window_capture.capture(window.id)
+        return await trusted.picture_of(window.id)
 
     async def _humans_group(self) -> int:
         for group in self._ledger["layout"]:

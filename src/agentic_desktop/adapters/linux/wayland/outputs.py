@@ -55,6 +55,7 @@ class Outputs:
         self._wayland = wayland
         self._manager = wayland.bind(MANAGER, 3)
         self._outputs: dict[int, Output] = {}
+        self.changes = 0
         self.on_change: list[Callable[[], None]] = []
         wayland.on_globals.append(self._follow_globals)
         self._follow_globals()
@@ -77,5 +78,6 @@ class Outputs:
             self._announce()
 
     def _announce(self) -> None:
+        self.changes += 1
         for listener in self.on_change:
             listener()

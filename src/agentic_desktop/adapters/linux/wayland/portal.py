@@ -57,6 +57,8 @@ class PortalSession:
         # Each stream's node, and the corner of the display that it shows. None is the whole desktop.
         self.sources: dict[int, Point | None] = {}
         self.restore_token: str | None = None
+        # By the desktop, rather than by `close`.
+        self.ended = False
 
     async def start(self, means: Means, restore_token: str | None) -> None:
         try:
@@ -70,12 +72,16 @@ class PortalSession:
             raise
 
     def close(self) -> None:
-        self._on_closed = lambda: None
         for resource in filter(None, (self.devices, self.streams)):
             resource.close()
         if self._bus:
             self._bus.connection.disconnect()
         self._bus = self.streams = None
+
+    def _on_ended(self) -> None:
+        if self._bus:
+            self.ended = True
+            self._on_closed()
 
     async def _obtain_consent(self, bus: Bus, means: Means, restore_token: str | None) -> str:
         # This names us in the dialog. It needs portal 1.20, and the desktop entry that `setup` installs.
@@ -85,8 +91,8 @@ class PortalSession:
         remote_desktop = portal(bus, "RemoteDesktop")
         made = await self._request(remote_desktop, "CreateSession", "", session_handle_token=Variant("s", "session"))
         handle = str(made["session_handle"])
-        await bus.remote(_NAME, handle, "org.freedesktop.portal.Session").on("Closed", lambda *_: self._on_closed())
-        await bus.watch(_NAME, lambda: self._on_closed())
+        await bus.remote(_NAME, handle, "org.freedesktop.portal.Session").on("Closed", lambda *_: self._on_ended())
+        await bus.watch(_NAME, self._on_ended)
         wanted = {"types": Variant("u", _KEYBOARD_AND_POINTER), "persist_mode": Variant("u", _UNTIL_REVOKED)}
         if restore_token:
             wanted["restore_token"] = Variant("s", restore_token)
@@ -111,7 +117,7 @@ class PortalSession:
 
             with suppress(BusError):  # Only a successful call rules out Notify.
                 descriptor = await remote_desktop.call("ConnectToEIS", "oa{sv}", handle, {})
-                self.devices = EisDevices(descriptor, lambda: self._on_closed())
+                self.devices = EisDevices(descriptor, self._on_ended)
         if self.sources:
             from agentic_desktop.adapters.linux.wayland.pipewire import Streams
 

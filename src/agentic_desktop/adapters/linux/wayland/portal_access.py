@@ -35,8 +35,9 @@ class PortalAccess:
         self._tell = tell
         self._session: PortalSession | None = None
         self._consent: Consent | None = None
-        # The displays as they were when the session started.
+        # The displays, and the count of their changes, as they were when the session started.
         self._layout: list[Display] = []
+        self._changes = 0
         self._changing = asyncio.Lock()
         self._following: asyncio.Task[None] | None = None
 
@@ -52,8 +53,8 @@ class PortalAccess:
                     self._means = Means(self._means.eis, screens=False, stream_per_display=False)
                 else:
                     raise
-        self._outputs.on_change.append(self._on_layout_change)
-        self._on_layout_change()
+        self._outputs.on_change.append(self._doubt)
+        self._doubt()
 
     async def share_displays(self) -> None:
         async with self._changing:
@@ -91,13 +92,14 @@ class PortalAccess:
 
     async def _start(self, earlier: Consent | None) -> None:
         """The session that is running goes on until the new one is ready."""
-        session, layout = PortalSession(self._on_closed), self._outputs.displays
+        session, layout = PortalSession(self._doubt), self._outputs.displays
+        changes = self._outputs.changes
         await session.start(self._means, earlier.restore_token if earlier else None)
         if self._session:
             self._session.close()
         shown = {d.id for d in layout if any(corner and corner in d.bounds for corner in session.sources.values())}
         agreed = shown or (earlier.displays if earlier else {display.id for display in layout})
-        self._session, self._layout = session, layout
+        self._session, self._layout, self._changes = session, layout, changes
         self._consent = Consent(session.restore_token, frozenset(agreed))
         consent.keep(self._consent_file, self._consent)
         self._tell(Unshared(tuple(display.id for display in layout if display.id not in agreed)))
@@ -109,32 +111,31 @@ class PortalAccess:
             raise DesktopError(Code.DISABLED, "The desktop has ended the sharing.", "Only the human can enable it.")
         return self._session
 
-    def _on_layout_change(self) -> None:
-        if self._outputs.displays != self._layout and (self._following is None or self._following.done()):
-            self._following = asyncio.create_task(self._follow_layout())
+    def _doubt(self) -> None:
+        """Nothing is sent or seen until it is known what has become of the session."""
+        if self._following is None or self._following.done():
+            self._following = asyncio.create_task(self._follow())
 
-    async def _follow_layout(self) -> None:
-        """A change of layout ends streams and regions without a word, so the session is started again."""
+    async def _follow(self) -> None:
+        """A change of layout ends GNOME's streams without a word and closes Plasma's session, so it starts again."""
         async with self._changing:
-            await asyncio.sleep(LAYOUT_SETTLE_SECONDS)
-            while True:
+            while self._session and (self._session.ended or self._outputs.changes != self._changes):
+                await asyncio.sleep(LAYOUT_SETTLE_SECONDS)
+                if self._outputs.changes == self._changes:
+                    return self._end("The sharing was stopped from the desktop.")
                 if not self._can_restore():
                     return self._end("A shared display was disconnected, so the desktop must ask for consent again.")
                 try:
                     await asyncio.wait_for(self._start(self._consent), RESTORE_PATIENCE)
                 except (DesktopError, TimeoutError):
                     return self._end("The displays changed, and the desktop did not renew its consent.")
-                if self._outputs.displays == self._layout:
-                    return None
+        return None
 
     def _can_restore(self) -> bool:
         """A token that names a display is void without it."""
         attached = {display.id for display in self._outputs.displays}
         by_display = self._means.screens and self._means.stream_per_display
         return self._consent is not None and (not by_display or self._consent.displays <= attached)
-
-    def _on_closed(self) -> None:
-        self._end("The sharing was stopped from the desktop.")
 
     def _end(self, cause: str) -> None:
         session, self._session = self._session, None

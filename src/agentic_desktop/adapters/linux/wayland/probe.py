@@ -20,7 +20,7 @@ _UNKNOWN = "This Wayland compositor is not GNOME, Plasma or Sway, and gives no l
 async def provide_wayland(adapter: Adapter, ledger: Ledger, closing: AsyncExitStack) -> str | None:
     """Returns the reason if the desktop cannot be used at all."""
     try:
-        wayland = Wayland(os.environ)
+        wayland = Wayland.connect(os.environ)
     except OSError as error:
         return f"The compositor {os.environ['WAYLAND_DISPLAY']} does not answer: {error.strerror}."
     closing.callback(wayland.close)

@@ -12,7 +12,7 @@ from collections import deque
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, Self
 
 from agentic_desktop.model.errors import Code, DesktopError
 
@@ -21,6 +21,10 @@ PATIENCE = 5.0
 Events = Mapping[int, tuple[str, Callable[..., object]]]
 _HEADER = struct.Struct("=IHH")
 _DISPLAY = 1
+
+
+def socket_path(environ: Mapping[str, str]) -> str:
+    return str(Path(environ.get("XDG_RUNTIME_DIR", ""), environ["WAYLAND_DISPLAY"]))
 
 
 @dataclass(frozen=True)
@@ -37,13 +41,8 @@ class Proxy:
 
 
 class Wayland:
-    def __init__(self, environ: Mapping[str, str]):
-        self._socket = socket.socket(socket.AF_UNIX)
-        try:
-            self._socket.connect(str(Path(environ.get("XDG_RUNTIME_DIR", ""), environ["WAYLAND_DISPLAY"])))
-        except OSError:
-            self._socket.close()
-            raise
+    def __init__(self, connected: socket.socket):
+        self._socket = connected
         self._unread = b""
         self._descriptors: deque[int] = deque()
         self._new_ids = itertools.count(_DISPLAY + 1)
@@ -57,6 +56,12 @@ class Wayland:
         self._registry = self.new({0: ("usu", self._on_global), 1: ("u", self._on_global)})
         self.send(_DISPLAY, 1, "u", (self._registry.id,))
         asyncio.get_running_loop().add_reader(self._socket, self._read)
+
+    @classmethod
+    def connect(cls, environ: Mapping[str, str]) -> Self:
+        with socket.socket(socket.AF_UNIX) as line:
+            line.connect(socket_path(environ))
+            return cls(line.dup())
 
     def close(self) -> None:
         if self._socket.fileno() >= 0:
@@ -74,6 +79,7 @@ class Wayland:
         return proxy
 
     def new(self, events: Events) -> Proxy:
+        """The compositor must be told of new objects in the order in which they are made."""
         proxy = Proxy(self, self._free_ids.pop() if self._free_ids else next(self._new_ids))
         self._events[proxy.id] = events
         return proxy

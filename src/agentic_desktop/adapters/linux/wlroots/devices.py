@@ -31,9 +31,10 @@ class VirtualDevices:
         self._outputs = outputs
         self._keymap = keymap
         self._ledger = ledger
+        pointers, keyboards = wayland.bind(POINTERS, 1), wayland.bind(KEYBOARDS, 1)
         self._pointer, self._keyboard = wayland.new({}), wayland.new({})
-        wayland.bind(POINTERS, 1).request(0, "uu", keymap.seat.id, self._pointer.id)
-        wayland.bind(KEYBOARDS, 1).request(0, "uu", keymap.seat.id, self._keyboard.id)
+        pointers.request(0, "uu", keymap.seat.id, self._pointer.id)
+        keyboards.request(0, "uu", keymap.seat.id, self._keyboard.id)
         self._uploaded = b""
         self._keys: set[int] = set()
         self._group = 0
