@@ -14,7 +14,6 @@ from agentic_desktop.conformance.stage import until
 from agentic_desktop.control.window import WINDOW_TITLE
 from agentic_desktop.model.geometry import Rect
 from agentic_desktop.model.product import TITLE
-from agentic_desktop.sdk.ledger import Ledger
 from support.lab_rig import LabHuman, LabRig, Witnessed, run, wait
 
 _KEYMAP = """xkb_keymap {{
@@ -31,7 +30,7 @@ class SwayHuman(LabHuman):
             wayland = Wayland.connect(os.environ)
             await wayland.roundtrip()
             self._keymap = SeatKeymap(wayland)
-            self._devices = VirtualDevices(wayland, Outputs(wayland), self._keymap, Ledger())
+            self._devices = VirtualDevices(wayland, Outputs(wayland), self._keymap)
             await wayland.roundtrip()
 
         wait(connect())

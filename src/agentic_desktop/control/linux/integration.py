@@ -16,8 +16,12 @@ from agentic_desktop.control.linux.tray import Tray
 from agentic_desktop.control.menu import Choose
 from agentic_desktop.freedesktop import kwin, sway
 from agentic_desktop.freedesktop.bus import Bus, BusError
+from agentic_desktop.model.product import DISTRIBUTION
 
 log = logging.getLogger(__name__)
+
+# A Wayland client cannot put its own window in front, and the prompts must be seen.
+_KEEP_IN_FRONT = "workspace.windowAdded.connect(window => { if (window.pid === %d) window.keepAbove = true; });"
 
 
 async def integrate(choose: Choose, on_change: Callable[[], None]) -> Integration:
@@ -56,7 +60,10 @@ async def _integrate_compositor(found: Integration, bus: Bus, choose: Choose, on
     if await bus.owner(kwin.NAME):
         shortcut = await KdeShortcut.start(bus, lambda: choose("emergency"))
         found.shortcuts.append(shortcut)
-        found.on_exit.append(shortcut.close)
+        raiser = kwin.LoadedScript(bus, f"{DISTRIBUTION}-control")
+        found.on_exit += [shortcut.close, raiser.unload]
+        with suppress(BusError):
+            await raiser.load(_KEEP_IN_FRONT % os.getpid())
     elif await bus.owner("org.gnome.Shell"):
         panel = await GnomePanel.start(bus, choose, on_change)
         found.faces.append(panel)

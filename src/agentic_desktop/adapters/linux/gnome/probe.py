@@ -23,5 +23,5 @@ async def provide_gnome(ground: Groundwork, bus: Bus) -> None:
     shell = GnomeShell(bus)
     access, report = await portal_access(ground, bus, stream_per_display=True)
     report.append(Capability("windows", "available", "Through the Shell extension, covered and minimized ones too."))
-    hands = assemble(ground, shell, access, report, switch=shell)
+    hands = await assemble(ground, shell, access, report, switch=shell)
     adapter.provide("input_method", GnomeInputMethod(shell, hands), "Any text, into Wayland applications' fields.")

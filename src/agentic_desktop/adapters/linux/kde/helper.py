@@ -7,18 +7,15 @@ import asyncio
 import json
 import os
 import socket
-import struct
 import sys
 
-from agentic_desktop.adapters.linux.wayland.wire import socket_path
+from agentic_desktop.adapters.linux.wayland.wire import Wayland, socket_path
 
 
-def connect() -> None:
-    with socket.socket(fileno=sys.stdin.fileno()) as line:
-        line.connect(socket_path(os.environ))
-        # A roundtrip, since KWin must look this process up before it exits.
-        line.sendall(struct.pack("=IHHI", 1, 0, 12, 2))
-        line.recv(24, socket.MSG_WAITALL)
+async def connect() -> None:
+    line = socket.socket(fileno=sys.stdin.fileno())
+    line.connect(socket_path(os.environ))
+    await Wayland(line).roundtrip()  # KWin looks this process up as it lists its globals.
 
 
 async def picture(window: str) -> bytes:
@@ -42,6 +39,6 @@ async def picture(window: str) -> bytes:
 
 if __name__ == "__main__":
     if sys.argv[1] == "connect":
-        connect()
+        asyncio.run(connect())
     else:
         sys.stdout.buffer.write(asyncio.run(picture(sys.argv[2])))

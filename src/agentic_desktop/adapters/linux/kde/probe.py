@@ -29,4 +29,4 @@ async def provide_kde(ground: Groundwork, bus: Bus) -> None:
         report.append(Capability("windows", "available", "Through a KWin script, covered and minimized ones too."))
     else:
         report.append(Capability("windows", "degraded", f"Through a KWin script. {trusted.NOT_SET_UP}"))
-    assemble(ground, shell, access, report, switch=shell)
+    await assemble(ground, shell, access, report, switch=shell)

@@ -2,7 +2,6 @@
 
 import asyncio
 import json
-import tempfile
 from collections.abc import Callable
 from contextlib import suppress
 from importlib import resources
@@ -25,7 +24,7 @@ class Script:
     def __init__(self, bus: Bus, on_lost: Callable[[], None]):
         self._bus = bus
         self._on_lost = on_lost
-        self._scripting = bus.remote(kwin.NAME, "/Scripting", "org.kde.kwin.Scripting")
+        self._loaded = kwin.LoadedScript(bus, DISTRIBUTION)
         self._kwin: str | None = None
         self._calls: asyncio.Queue[Message] = asyncio.Queue()
         self._commands: asyncio.Queue[tuple[str, asyncio.Future[str]]] = asyncio.Queue()
@@ -36,15 +35,9 @@ class Script:
         source = resources.files(__package__).joinpath("script.js").read_text(encoding="utf-8")
         try:
             self._kwin = await self._bus.owner(kwin.NAME)
-            # A killed worker leaves its script behind, idle. KWin forgets one a moment after it is unloaded.
             async with asyncio.timeout(PATIENCE):
-                while await self._scripting.call("unloadScript", "s", DISTRIBUTION):  # noqa: ASYNC110
-                    await asyncio.sleep(0.01)
-                with tempfile.NamedTemporaryFile("w", suffix=".js", encoding="utf-8") as file:
-                    print(f"const WORKER = {json.dumps(self._bus.name)};", source, file=file, flush=True)
-                    await self._scripting.call("loadScript", "ss", file.name, DISTRIBUTION)
-                    await self._scripting.call("start")
-                    self._serving = asyncio.create_task(self._serve(await self._calls.get()))
+                await self._loaded.load(f"const WORKER = {json.dumps(self._bus.name)};\n{source}")
+                self._serving = asyncio.create_task(self._serve(await self._calls.get()))
         except (BusError, TimeoutError):
             raise DesktopError(
                 Code.FAILED, "KWin did not run the layer's script.", f"Run `{COMMAND} doctor`."
@@ -53,8 +46,7 @@ class Script:
     async def unload(self) -> None:
         if self._serving:
             self._serving.cancel()
-            with suppress(BusError):
-                await self._scripting.call("unloadScript", "s", DISTRIBUTION)
+        await self._loaded.unload()
 
     async def ask(self, answer: Any, *command: Any) -> Any:
         future: asyncio.Future[str] = asyncio.get_running_loop().create_future()

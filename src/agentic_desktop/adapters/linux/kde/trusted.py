@@ -35,7 +35,7 @@ async def connection() -> Wayland | None:
         line = socket.socket(socket.AF_UNIX)
         await _run_helper("connect", stdin=line.fileno())
         with suppress(DesktopError):
-            wayland = Wayland(line)
+            wayland = Wayland(line, ids_used=2)  # The helper's registry and its roundtrip.
             await wayland.roundtrip()
             if wayland.names_of(kwin_helper.KEY_STATES):
                 return wayland

@@ -14,11 +14,10 @@ async def provide_sway(ground: Groundwork) -> None:
     if not all(map(ground.wayland.names_of, (devices.POINTERS, devices.KEYBOARDS))):
         raise DesktopError(Code.UNSUPPORTED, "Sway offers this process no virtual devices.", "Run it unsandboxed.")
     access = DirectAccess(ground)
-    await access.undo_ledger()
     report = [
         Capability("screens", "degraded", NO_COVERED_CAPTURE if access.can_capture else NO_CAPTURE),
         Capability("windows", "degraded", "Through Sway's IPC, which lists no popups or launchers."),
         Capability("pointer", "degraded", "A virtual pointer. Sway does not tell where the pointer is."),
         Capability("keyboard", "available", "A virtual keyboard, with keymaps of its own for any text."),
     ]
-    assemble(ground, SwayShell(lambda: ground.adapter.tell(Revoked(LOCKED))), access, report, lender=access)
+    await assemble(ground, SwayShell(lambda: ground.adapter.tell(Revoked(LOCKED))), access, report, lender=access)

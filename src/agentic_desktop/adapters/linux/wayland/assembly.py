@@ -49,7 +49,7 @@ class _Session:
         await self.access.share_displays()
 
 
-def assemble(
+async def assemble(
     ground: Groundwork,
     shell: Shell,
     access: Access,
@@ -58,7 +58,7 @@ def assemble(
     lender: Lender | None = None,
 ) -> Hands:
     """`report` has a line for each of screens, windows, pointer and keyboard, and may have others."""
-    hands, echo = Hands(shell, access), Echo()
+    hands, echo = Hands(shell, access, ground.ledger), Echo()
     pointer = WaylandPointer(shell, access, hands)
     keyboard = WaylandKeyboard(shell, hands, ground.keymap, switch, lender)
 
@@ -67,6 +67,8 @@ def assemble(
             await pointer.release([])
             await keyboard.release([])
 
+    await hands.undo_ledger()
+    await ground.wayland.roundtrip()
     ground.closing.push_async_callback(undo)
     ground.adapter.capabilities += report
     ground.adapter.parts.update(

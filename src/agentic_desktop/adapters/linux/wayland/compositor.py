@@ -79,6 +79,9 @@ class Access(Protocol):
 
     async def devices(self) -> Devices: ...
 
+    async def devices_unasked(self) -> Devices | None:
+        """Without `begin`, to undo what a killed worker left. None if the human would have to be asked."""
+
     async def frame(self, display: Display) -> tuple[Image.Image, Rect]:
         """The newest picture that includes the display, and the area that it shows."""
 

@@ -8,6 +8,7 @@ from typing import Literal
 
 from agentic_desktop.adapters.linux.wayland.compositor import Access, Devices, Seat, Shell
 from agentic_desktop.model.errors import Code, DesktopError
+from agentic_desktop.sdk.ledger import Ledger
 
 PATIENCE = 2.0
 # How long the human must have kept still.
@@ -17,9 +18,10 @@ Kind = Literal["key", "button"]
 
 
 class Hands:
-    """No ledger is needed here: a compositor releases what a device holds when its client goes."""
+    """A compositor releases the keys of a client that has gone. KWin and Sway leave its buttons down."""
 
-    def __init__(self, shell: Shell, access: Access):
+    def __init__(self, shell: Shell, access: Access, ledger: Ledger):
+        self._ledger = ledger
         self._shell = shell
         self._access = access
         self._devices: Devices | None = None
@@ -28,11 +30,19 @@ class Hands:
         self.modifiers = 0
         self.last_input = 0.0
 
+    async def undo_ledger(self) -> None:
+        if self._ledger["buttons"] and (devices := await self._access.devices_unasked()):
+            for code in self._ledger["buttons"]:
+                await devices.button(code, False)
+            await devices.flush()
+        self._ledger.replace("buttons", ())
+
     async def devices(self) -> Devices:
         devices, self.last_input = await self._access.devices(), time.monotonic()
         replaced, self._devices = devices is not self._devices, devices
         if replaced and any(self.down.values()):
             self.down = {"key": set(), "button": set()}
+            await self.undo_ledger()
             raise DesktopError(
                 Code.TARGET_STALE, "The displays changed, which released what was held.", "Look again.", "partial"
             )
@@ -43,9 +53,11 @@ class Hands:
         for code, down in transitions:
             if down:
                 self.down[kind].add(code)
+                self._ledger.add("buttons", self.down["button"])
             await (devices.key if kind == "key" else devices.button)(code, down)
             if not down:
                 self.down[kind].discard(code)
+                self._ledger.replace("buttons", self.down["button"])
 
     async def release(self, kind: Kind, keep: Iterable[int]) -> None:
         if leftover := self.down[kind].difference(keep):

@@ -3,6 +3,7 @@
 import asyncio
 import time
 from collections.abc import Callable
+from contextlib import suppress
 from functools import reduce
 from pathlib import Path
 
@@ -75,6 +76,12 @@ class PortalAccess:
         devices = (await self._current()).devices
         assert devices is not None
         return devices
+
+    async def devices_unasked(self) -> Devices | None:
+        if self._session is None and (remembered := consent.recall(self._consent_file)):
+            with suppress(DesktopError, TimeoutError):
+                await asyncio.wait_for(self._start(remembered), RESTORE_PATIENCE)
+        return self._session.devices if self._session else None
 
     async def frame(self, display: Display) -> tuple[Image.Image, Rect]:
         session, end = await self._current(), time.monotonic() + FIRST_FRAME_PATIENCE

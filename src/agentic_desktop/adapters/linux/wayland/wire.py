@@ -41,11 +41,11 @@ class Proxy:
 
 
 class Wayland:
-    def __init__(self, connected: socket.socket):
+    def __init__(self, connected: socket.socket, ids_used: int = 0):
         self._socket = connected
         self._unread = b""
         self._descriptors: deque[int] = deque()
-        self._new_ids = itertools.count(_DISPLAY + 1)
+        self._new_ids = itertools.count(_DISPLAY + ids_used + 1)
         self._free_ids: list[int] = []
         self._events: dict[int, Events] = {_DISPLAY: {0: ("uus", self._on_error), 1: ("u", self._on_deleted)}}
         self._failure = "closed the connection"

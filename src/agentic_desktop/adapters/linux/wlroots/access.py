@@ -28,12 +28,10 @@ class DirectAccess:
     @cached_property
     def _devices(self) -> VirtualDevices:
         ground = self._ground
-        return VirtualDevices(ground.wayland, ground.outputs, ground.keymap, ground.ledger)
+        return VirtualDevices(ground.wayland, ground.outputs, ground.keymap)
 
-    async def undo_ledger(self) -> None:
-        for code in self._ground.ledger["buttons"]:
-            await self._devices.button(code, False)
-            await self._devices.flush()
+    async def devices_unasked(self) -> Devices | None:
+        return self._devices
 
     async def begin(self) -> None:
         await self._devices.flush()

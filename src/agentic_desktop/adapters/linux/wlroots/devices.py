@@ -11,7 +11,6 @@ from agentic_desktop.adapters.linux.wayland.seat_keymap import OUR_MARK, SeatKey
 from agentic_desktop.adapters.linux.wayland.wire import Wayland
 from agentic_desktop.model.geometry import Point, Rect
 from agentic_desktop.model.keys import Axis
-from agentic_desktop.sdk.ledger import Ledger
 
 POINTERS, KEYBOARDS = "zwlr_virtual_pointer_manager_v1", "zwp_virtual_keyboard_manager_v1"
 _MOTION_ABSOLUTE, _BUTTON, _FRAME, _AXIS_SOURCE, _AXIS_DISCRETE = 1, 2, 4, 5, 7
@@ -26,11 +25,10 @@ _LENDABLE = [code + evdev.XKB_OFFSET for code in evdev.CHARACTER_CODES if code !
 class VirtualDevices:
     """The keyboard has a keymap and modifiers of its own, so it never mixes with the human's."""
 
-    def __init__(self, wayland: Wayland, outputs: Outputs, keymap: SeatKeymap, ledger: Ledger):
+    def __init__(self, wayland: Wayland, outputs: Outputs, keymap: SeatKeymap):
         self._wayland = wayland
         self._outputs = outputs
         self._keymap = keymap
-        self._ledger = ledger
         pointers, keyboards = wayland.bind(POINTERS, 1), wayland.bind(KEYBOARDS, 1)
         self._pointer, self._keyboard = wayland.new({}), wayland.new({})
         pointers.request(0, "uu", keymap.seat.id, self._pointer.id)
@@ -48,12 +46,8 @@ class VirtualDevices:
         self._pointer.request(_FRAME)
 
     async def button(self, code: int, down: bool) -> None:
-        # Unlike its keys, a vanished device's buttons stay down.
-        self._ledger.add("buttons", [code])
         self._pointer.request(_BUTTON, "uuu", _now(), code, down)
         self._pointer.request(_FRAME)
-        if not down:
-            self._ledger.replace("buttons", self._ledger["buttons"] - {code})
 
     async def scroll(self, axis: Axis, steps: int) -> None:
         self._pointer.request(_AXIS_DISCRETE, "uufi", _now(), axis == "horizontal", steps * _NOTCH_DISTANCE, steps)

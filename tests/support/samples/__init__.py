@@ -1,0 +1,116 @@
+"""One small application in each toolkit: a 10-pixel target, a text field and a popup. Each reports its own state."""
+
+import shutil
+import subprocess
+import sys
+import threading
+from contextlib import ExitStack, contextmanager, suppress
+from http.server import BaseHTTPRequestHandler, HTTPServer
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import psutil
+
+from agentic_desktop.conformance.stage import until
+
+TITLE = "Sample application"
+_HERE = Path(__file__).parent
+_FIREFOX_PREFERENCES = {
+    "browser.aboutwelcome.enabled": "false",
+    "browser.shell.checkDefaultBrowser": "false",
+    "browser.preonboarding.enabled": "false",
+    "datareporting.policy.dataSubmissionEnabled": "false",
+    "termsofuse.bypassNotification": "true",
+}
+
+
+class Sample:
+    def __init__(self):
+        self.hits, self.text, self.chose = 0, "", None
+
+
+def _server(sample):
+    class Handler(BaseHTTPRequestHandler):
+        def do_GET(self):
+            self._reply((_HERE / "page.html").read_bytes())
+
+        def do_POST(self):
+            value = self.rfile.read(int(self.headers["Content-Length"])).decode()
+            if self.path == "/hit":
+                sample.hits += 1
+            else:
+                setattr(sample, self.path[1:], value)
+            self._reply(b"")
+
+        def _reply(self, body):
+            self.send_response(200)
+            self.send_header("Content-Type", "text/html")
+            self.end_headers()
+            self.wfile.write(body)
+
+        def log_message(self, *_):
+            pass
+
+    return HTTPServer(("127.0.0.1", 0), Handler)
+
+
+def _command(toolkit, platform, url, folder):
+    if toolkit.startswith("gtk"):
+        return ["/usr/bin/python3", _HERE / "gtk.py", f"{toolkit[-1]}.0", TITLE, url]
+    if toolkit == "qt6":
+        return [sys.executable, _HERE / "qt.py", TITLE, url]
+    if toolkit == "chromium":
+        quiet = ["--no-sandbox", "--test-type", "--no-first-run", "--disable-gpu", "--password-store=basic"]
+        return [
+            "chromium",
+            *quiet,
+            f"--user-data-dir={folder}",
+            f"--ozone-platform={platform}",
+            "--window-size=520,480",
+            url,
+        ]
+    (folder / "user.js").write_text("".join(f'user_pref("{k}", {v});' for k, v in _FIREFOX_PREFERENCES.items()))
+    return ["firefox-esr", "--profile", folder, "--no-remote", "--width", "520", "--height", "480", url]
+
+
+def _behind_proxy(environ, folder, closing):
+    """As a Flatpak is: it reaches the accessibility bus through a proxy, and its own socket is out of our sight."""
+    ask = ["dbus-send", "--print-reply=literal", "--dest=org.a11y.Bus", "/org/a11y/bus", "org.a11y.Bus.GetAddress"]
+    address = subprocess.run(ask, env=environ, check=True, capture_output=True, text=True).stdout.strip()
+    closing.enter_context(_running([shutil.which("xdg-dbus-proxy"), address, folder / "bus"], environ))
+    until((folder / "bus").exists, "the proxy")
+    return {"AT_SPI_BUS_ADDRESS": f"unix:path={folder}/bus"}
+
+
+@contextmanager
+def _running(command, environ):
+    process = psutil.Popen(command, env=environ, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
+    try:
+        yield
+    finally:
+        with suppress(psutil.NoSuchProcess):
+            for member in (*process.children(recursive=True), process):
+                with suppress(psutil.NoSuchProcess):
+                    member.kill()
+        process.wait()
+
+
+@contextmanager
+def sample(environ, toolkit, way="wayland"):
+    """`way` is `wayland`, `x11` or `proxied`."""
+    state, platform = Sample(), "x11" if way == "x11" else "wayland"
+    environ = environ | {
+        "GDK_BACKEND": platform,
+        "QT_QPA_PLATFORM": "xcb" if way == "x11" else platform,
+        "MOZ_ENABLE_WAYLAND": str(int(way != "x11")),
+    }
+    with ExitStack() as closing:
+        folder = Path(closing.enter_context(TemporaryDirectory(ignore_cleanup_errors=True)))
+        server = closing.enter_context(_server(state))
+        threading.Thread(target=server.serve_forever, args=[0.02], daemon=True).start()
+        closing.callback(server.shutdown)
+        if way == "proxied":
+            environ |= _behind_proxy(environ, folder, closing)
+        url = f"http://127.0.0.1:{server.server_port}"
+        closing.enter_context(_running(_command(toolkit, platform, url, folder), environ))
+        yield state
