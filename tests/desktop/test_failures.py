@@ -19,21 +19,13 @@ def frozen(process):
             process.resume()
 
 
-def _assert_revoked(stage, state):
-    until(lambda: stage.state() is state, f"the state {state}")
-    assert stage.rig.workers() == 0
-    until(lambda: not stage.rig.pressed(), "the holds to be released")
-    with refused(Code.DISABLED):
-        stage.agent.windows.list()
-
-
 class TestT16Failures:
     def test_killed_workers_revoke_access_and_their_holds_are_released(self, stage):
         dragging = stage.start_dragging(modifiers="Ctrl")
         for worker in stage.rig.worker_processes():
             worker.kill()
         assert failure(dragging).code == Code.DISABLED
-        _assert_revoked(stage, State.BLOCKED)
+        stage.assert_revoked(State.BLOCKED)
         assert "Status: Blocked" in stage.human.sees()
 
     def test_a_stop_does_not_wait_for_frozen_workers(self, stage):
@@ -41,17 +33,17 @@ class TestT16Failures:
         for worker in stage.rig.worker_processes():
             worker.suspend()
         stage.agent.disable()
-        _assert_revoked(stage, State.DISABLED)
+        stage.assert_revoked(State.DISABLED)
 
     def test_a_killed_control_revokes_access_and_comes_back(self, stage):
         stage.agent.keyboard.down(key="Shift")
         stage.rig.control().kill()
-        _assert_revoked(stage, State.DISABLED)
+        stage.assert_revoked(State.DISABLED)
         assert "Status: Disabled" in stage.human.sees()
 
     def test_a_frozen_control_revokes_access(self, stage):
         with frozen(stage.rig.control()):
-            _assert_revoked(stage, State.DISABLED)
+            stage.assert_revoked(State.DISABLED)
 
     def test_the_control_kills_a_broker_that_ignores_a_stop(self, stage):
         stage.agent.keyboard.down(key="Shift")
@@ -59,7 +51,7 @@ class TestT16Failures:
         with frozen(broker):
             stage.human.choose("Stop all agent activity")
             until(lambda: stage.rig.broker() not in (None, broker), "another broker")
-        _assert_revoked(stage, State.DISABLED)
+        stage.assert_revoked(State.DISABLED)
 
 
 def test_a_frozen_application_fails_only_the_calls_that_address_it(stage):

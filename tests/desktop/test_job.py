@@ -44,7 +44,7 @@ def _saved(document):
     return until(lambda: document.exists() and document.read_text(encoding="utf-8"), "the saved file")
 
 
-def test_by_the_cli(stage, document):
+def test_t2_by_the_cli(stage, document):
     def cli(*words, stdin=""):
         return stage.rig.cli("--agent", "newcomer", *words, stdin=stdin)["data"]
 
@@ -69,7 +69,7 @@ def test_by_the_cli(stage, document):
     assert (late.returncode, json.loads(late.stdout)["error"]["code"]) == (4, "disabled")
 
 
-def test_by_the_official_mcp_client(stage, document):
+def test_t2_by_the_official_mcp_client(stage, document):
     async def job():
         async with mcp_client(stage.rig.environ, "newcomer") as client:
 

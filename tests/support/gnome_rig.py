@@ -80,6 +80,7 @@ class GnomeHuman(LabHuman):
 
 
 class GnomeRig(LabRig):
+    editor = "gnome-text-editor"
     lacks = ("any_text_by_keys", "atomic_focus_check")
 
     def __init__(self):
@@ -126,24 +127,39 @@ class GnomeRig(LabRig):
         config = self.bus.remote("org.gnome.Mutter.DisplayConfig", "/org/gnome/Mutter/DisplayConfig")
         serial, monitors, *_ = wait(config.call("GetCurrentState"))
         logical = [
-            [left, 0, float(placing.scale), int(placing.rotated), left == 0, [[spec[0], modes[0][0], {}]]]
+            [
+                left,
+                0,
+                min(modes[0][5], key=lambda scale: abs(scale - placing.scale)),
+                int(placing.rotated),
+                left == 0,
+                [[spec[0], modes[0][0], {}]],
+            ]
             for left, placing, (spec, modes, _) in zip(self.corners(placings), placings, monitors, strict=False)
         ]
         wait(config.call("ApplyMonitorsConfig", "uua(iiduba(ssa{sv}))a{sv}", serial, 1, logical, {}))
 
     @contextmanager
     def layout(self, name):
-        self.evaluate(f"sources.inputSources[{LAYOUTS.index(name)}].activate()")
-        time.sleep(0.3)
+        self._activate(LAYOUTS.index(name))
         try:
             yield True
         finally:
-            self.evaluate("sources.inputSources[0].activate()")
-            time.sleep(0.3)
+            self._activate(0)
+
+    def _activate(self, index):
+        self.evaluate(f"sources.inputSources[{index}].activate()")
+        self.fixture.command("report")
+
+    def log_out(self):
+        self.evaluate("void setTimeout(() => global.context.terminate())")
+
+    def is_asking(self):
+        return self.human.eyes.find(PORTAL, "Cancel", "button")
 
     def consent(self, interaction=True, button="Share"):
         eyes = self.human.eyes
-        until(lambda: eyes.find(PORTAL, "Cancel", "button"), "the desktop's dialog")
+        until(self.is_asking, "the desktop's dialog")
 
         def unchosen():
             showing = [seen for seen in eyes.look(PORTAL) if seen.role != "label" and "checked" not in seen.states]
@@ -155,7 +171,7 @@ class GnomeRig(LabRig):
             eyes.press(remaining[0])
             until(lambda: len(unchosen()) < len(remaining), "the choice to show")
         eyes.press(until(lambda: eyes.find(PORTAL, button, "button"), button))
-        until(lambda: not eyes.find(PORTAL, "Cancel", "button"), "the dialog to close")
+        until(lambda: not self.is_asking(), "the dialog to close")
 
     def stop_sharing(self):
         """The indicator ends every remote session, the human's too."""

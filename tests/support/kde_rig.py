@@ -9,6 +9,7 @@ import time
 from contextlib import contextmanager
 from pathlib import Path
 
+import psutil
 from dbus_fast import Variant
 
 from agentic_desktop.adapters.linux.wayland.eis import EisDevices
@@ -16,7 +17,7 @@ from agentic_desktop.adapters.linux.wayland.portal import portal
 from agentic_desktop.conformance.stage import until
 from agentic_desktop.model.geometry import Rect
 from agentic_desktop.model.product import TITLE
-from support.lab_rig import LabHuman, LabRig, Witnessed, place_of, run, wait
+from support.lab_rig import SESSION, LabHuman, LabRig, Witnessed, place_of, run, wait
 from support.tray import row_center, tray_menu
 
 LAYOUTS = ["us", "de", "fr", "ru"]
@@ -73,26 +74,30 @@ class KdeHuman(LabHuman):
 
 
 class KdeRig(LabRig):
+    editor = "kwrite"
     lacks = ("any_text_by_keys", "atomic_focus_check")
 
     def __init__(self):
         super().__init__()
         self._results, self._numbers = queue.Queue(), itertools.count()
         self.bus.serve("/", "lab.Witness", {"Result": ("", self._results.put)})
+        self._scripting = self.bus.remote("org.kde.KWin", "/Scripting", "org.kde.kwin.Scripting")
         self.human = KdeHuman(self)
 
     def evaluate(self, expression):
-        scripting = self.bus.remote("org.kde.KWin", "/Scripting", "org.kde.kwin.Scripting")
         name = f"witness{next(self._numbers)}"
         with tempfile.NamedTemporaryFile("w", suffix=".js") as file:
             call = f"callDBus('{self.bus.name}', '/', 'lab.Witness', 'Result', JSON.stringify([{expression}]))"
             print(call, file=file, flush=True)
-            wait(scripting.call("loadScript", "ss", file.name, name))
-            wait(scripting.call("start"))
+            wait(self._scripting.call("loadScript", "ss", file.name, name))
+            wait(self._scripting.call("start"))
             try:
                 return json.loads(self._results.get(timeout=30))[0]
             finally:
-                wait(scripting.call("unloadScript", "s", name))
+                wait(self._scripting.call("unloadScript", "s", name))
+
+    def runs_script(self, name):
+        return wait(self._scripting.call("isScriptLoaded", "s", name))
 
     def windows(self):
         listed = self.evaluate(
@@ -148,10 +153,13 @@ class KdeRig(LabRig):
         finally:
             wait(layouts.call("setLayout", "u", 0))
 
+    def is_asking(self):
+        return self.human.eyes.find(PORTAL, "Cancel", "button")
+
     def consent(self, button="Share"):
         eyes = self.human.eyes
         eyes.press(until(lambda: eyes.find(PORTAL, button, "button"), "the desktop's dialog"))
-        until(lambda: not eyes.find(PORTAL, button, "button"), "the dialog to close")
+        until(lambda: not self.is_asking(), "the dialog to close")
 
     def stop_sharing(self):
         """Choose End in the portal's own tray item."""
@@ -170,8 +178,16 @@ class KdeRig(LabRig):
 
     @contextmanager
     def locked(self):
-        wait(self.bus.remote("org.freedesktop.ScreenSaver", "/ScreenSaver").call("Lock", patience=30))
-        yield  # With no logind of its own, KWin stays locked.
+        saver = self.bus.remote("org.freedesktop.ScreenSaver", "/ScreenSaver")
+        wait(saver.call("Lock", patience=30))
+        try:
+            yield
+        finally:
+            self.logind("EmitSignal", "sssav", "org.freedesktop.login1.Session", "Unlock", "", [], path=SESSION)
+            until(lambda: not wait(saver.call("GetActive")), "the unlock")
+
+    def log_out(self):
+        psutil.Process(wait(self.bus.pid("org.kde.KWin"))).terminate()
 
 
 def running():

@@ -11,6 +11,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
+from dbus_fast import Variant
 from msgspec.structs import replace
 
 from agentic_desktop.adapters.linux import evdev
@@ -56,6 +57,7 @@ class Placing:
     rotated: bool = False
 
 
+SESSION = "/org/freedesktop/login1/session/lab"
 USUAL = [Placing(), Placing()]
 
 
@@ -188,6 +190,13 @@ class LabRig(SessionRig):
             await bus.close()
 
         wait(call())
+
+    def logind_says(self, signal, signature, *arguments):
+        values = [Variant(kind, value) for kind, value in zip(signature, arguments, strict=True)]
+        self.logind("EmitSignal", "sssav", "org.freedesktop.login1.Manager", signal, signature, values)
+
+    def forget_consent(self):
+        self.cli("setup", "--forget-consent")
 
     def consent(self):
         """Answer the desktop's own dialog, where it has one."""

@@ -67,6 +67,7 @@ class SwayHuman(LabHuman):
 
 
 class SwayRig(LabRig):
+    editor = "mousepad"
     lacks = ("pointer_position", "covered_capture", "shared_modifiers", "atomic_focus_check")
 
     def __init__(self):
@@ -111,6 +112,9 @@ class SwayRig(LabRig):
             yield True
         finally:
             self.human.use_layout("us")
+
+    def log_out(self):
+        subprocess.run(["swaymsg", "exit"], check=False, capture_output=True)
 
     @contextmanager
     def locked(self):

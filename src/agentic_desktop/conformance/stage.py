@@ -145,6 +145,14 @@ class Stage:
         """A desktop shows a change of its devices a moment after it has taken it."""
         until(lambda: self.rig.pressed() == set(names), f"exactly {names} to be down", RELEASE_PATIENCE)
 
+    def assert_revoked(self, state: State = State.DISABLED, cause: str = "") -> None:
+        until(lambda: self.state() is state, f"the state {state}")
+        assert self.rig.workers() == 0
+        self.assert_pressed()
+        with refused(Code.DISABLED):
+            self.agent.windows.list()
+        assert cause in (self.agent.status().cause or "")
+
     def assert_untouched(self) -> None:
         report = self.report()
         inputs = [event for event in report.events + report.cover_events if event.kind not in ("move", "hover")]

@@ -14,12 +14,8 @@ from agentic_desktop.model.status import State
 
 
 def _assert_visibly_disabled(stage: Stage) -> None:
-    until(lambda: stage.state() is State.DISABLED, "the state Disabled")
+    stage.assert_revoked()
     assert "Status: Disabled" in stage.human.sees()
-    assert stage.rig.workers() == 0
-    stage.assert_pressed()
-    with refused(Code.DISABLED):
-        stage.agent.windows.list()
 
 
 def _press_emergency_shortcut(stage: Stage) -> None:

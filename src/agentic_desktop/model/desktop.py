@@ -44,6 +44,8 @@ class Window(Struct, frozen=True, kw_only=True):
     frame: Rect
     # Everything that the application draws, its own shadow included.
     surface: Rect
+    # The surfaces of its application's open popups. They are filled in only for measuring an element.
+    popups: tuple[Rect, ...] = ()
 
     @property
     def ordinary(self) -> bool:

@@ -37,7 +37,7 @@ class Application:
             with suppress(DesktopError):
                 return self.agent.find(window=self.window, name=name, role=role).elements
 
-        return until(look, name, START_PATIENCE)[0].ref
+        return until(look, name)[0].ref
 
     def hit_the_target(self):
         ref = self.ref("Target")
@@ -62,7 +62,7 @@ class Application:
         typed = self.agent.keyboard.type(window=self.window, text=text, via=via)
         with suppress(pytest.fail.Exception):
             until(lambda: self.state.text == before + text, patience=5)
-        assert (self.state.text, typed.verification) == (before + text, "verified")
+        assert (self.state.text, typed.verification) == (before + text, "verified"), typed.note
 
     def choose_in_the_popup(self):
         self.agent.mouse.click(ref=self.ref("Choices"))
@@ -79,7 +79,7 @@ class Application:
 
 @pytest.mark.parametrize(("toolkit", "way"), KINDS)
 class TestApplications:
-    def test_T5_text_is_exact_or_refused_before_any_key(self, stage, toolkit, way):  # noqa: N802
+    def test_t5_text_is_exact_or_refused_before_any_key(self, stage, toolkit, way, record_property):
         with samples.sample(stage.rig.environ, toolkit, way) as state:
             application = Application(stage, state, (300, 120))
             application.hit_the_target()
@@ -88,11 +88,13 @@ class TestApplications:
             try:
                 application.type(BEYOND_LAYOUTS, via="auto")
             except DesktopError as error:
-                assert (toolkit, error.code, error.delivery) == ("chromium", Code.UNSUPPORTED, "none")  # noqa: PT017
+                assert (error.code, error.delivery) == (Code.UNSUPPORTED, "none")  # noqa: PT017
+                assert toolkit in ("chromium", "firefox")
+                record_property("refused", f"{toolkit} on {way}")
                 assert state.text == IN_LAYOUTS
             application.choose_in_the_popup()
 
-    def test_T7_a_small_target_and_a_popup_on_a_scaled_and_rotated_display(self, stage, toolkit, way):  # noqa: N802
+    def test_t7_a_small_target_and_a_popup_on_a_scaled_and_rotated_display(self, stage, toolkit, way):
         with (
             stage.rig.arranged(Placing(), Placing(scale=1.5, rotated=True)),
             samples.sample(stage.rig.environ, toolkit, way) as state,

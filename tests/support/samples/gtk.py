@@ -1,5 +1,6 @@
 """A sample application: python3 gtk.py VERSION TITLE REPORT_URL. It needs the system's Python."""
 
+import os
 import sys
 import urllib.request
 
@@ -55,7 +56,9 @@ def show(application):
     field = named(Gtk.TextView(vexpand=True), "Field")
     field.get_buffer().connect("changed", lambda text: report("text", text.props.text))
     column = Gtk.Box(orientation=Gtk.Orientation.VERTICAL, spacing=8, margin_top=8, margin_start=8, margin_end=8)
-    for widget in (tiny_button(), field, menu_button(window)):
+    rows = [tiny_button(), field]
+    rows.insert(int(os.environ["SAMPLE_MENU_ROW"]), menu_button(window))
+    for widget in rows:
         (column.append if MODERN else column.add)(widget)
     (window.set_child if MODERN else window.add)(column)
     (window.present if MODERN else window.show_all)()

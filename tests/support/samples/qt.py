@@ -1,10 +1,11 @@
 """A sample application: python qt.py TITLE REPORT_URL"""
 
+import os
 import sys
 import urllib.request
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QApplication, QMenu, QPlainTextEdit, QPushButton, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QApplication, QMenuBar, QPlainTextEdit, QPushButton, QVBoxLayout, QWidget
 
 title, url = sys.argv[1:]
 
@@ -18,15 +19,14 @@ target = QPushButton(accessibleName="Target", styleSheet="border: 0; background:
 target.setFixedSize(10, 10)
 field = QPlainTextEdit(accessibleName="Field")
 field.textChanged.connect(lambda: report("text", field.toPlainText()))
-choices = QPushButton("Choices")
-menu = QMenu(choices)
+choices = QMenuBar(nativeMenuBar=False)
+menu = choices.addMenu("Choices")
 for name in ("First", "Second", "Third"):
     menu.addAction(name, lambda name=name: report("chose", name))
-choices.setMenu(menu)
 column = QVBoxLayout(window)
 column.addWidget(target, alignment=Qt.AlignmentFlag.AlignRight)
 column.addWidget(field)
-column.addWidget(choices, alignment=Qt.AlignmentFlag.AlignLeft)
+column.insertWidget(int(os.environ["SAMPLE_MENU_ROW"]), choices, alignment=Qt.AlignmentFlag.AlignLeft)
 window.resize(420, 300)
 window.show()
 application.exec()

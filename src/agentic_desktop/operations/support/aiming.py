@@ -94,7 +94,8 @@ class Aimer:
         context = self._context
         window = targets.window_of(context, self._stack, ref)
         if focus:
-            window = await self._bring_forward(window)
+            await self._bring_forward(window)
+            window = targets.window_of(context, self._stack, ref)
         element = await targets.element_to_act_on(context, ref, window)
         in_popup = context.memory.seen(ref).in_popup
         box = element.bounds if in_popup or not element.bounds else element.bounds.overlap(window.frame)

@@ -44,7 +44,7 @@ def _is_meaningful(element: Element, parent: Element) -> bool:
 
 def in_reading_order(element: Element, in_popup: bool = False) -> Iterator[tuple[Element, bool]]:
     """Each element, and whether it may be drawn in a popup."""
-    yield element, in_popup
+    yield element, in_popup or element.role == "menuitem"
     for child in element.children:
         yield from in_reading_order(child, in_popup or element.role in _POPUP_OWNERS)
 

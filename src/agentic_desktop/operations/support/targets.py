@@ -3,6 +3,7 @@
 from typing import Annotated
 
 from msgspec import Meta
+from msgspec.structs import replace
 
 from agentic_desktop.model.desktop import Display, Window
 from agentic_desktop.model.elements import Element
@@ -128,7 +129,9 @@ def window_of(context: Context, stack: list[Window], ref: str) -> Window:
     wanted = context.memory.seen(ref).window
     if not any(window.id == wanted for window in stack):
         raise DesktopError(Code.TARGET_STALE, f"The window of {ref} has closed.", "See `windows list`.")
-    return find_window(context, stack, wanted)
+    window = find_window(context, stack, wanted)
+    popups = (other.surface for other in stack if other.kind == "popup" and other.visible and other.pid == window.pid)
+    return replace(window, popups=tuple(popups))
 
 
 async def element_to_act_on(context: Context, ref: str, window: Window) -> Element:

@@ -7,6 +7,7 @@ from contextlib import asynccontextmanager, suppress
 
 from agentic_desktop.adapters.linux.atspi import clicking, editing, vocabulary
 from agentic_desktop.adapters.linux.atspi.bus import Application, RefusedError
+from agentic_desktop.adapters.linux.atspi.measuring import measure
 from agentic_desktop.adapters.linux.atspi.nodes import Node, read_node, to_element, whole_text
 from agentic_desktop.adapters.linux.atspi.registry import Registry
 from agentic_desktop.adapters.linux.atspi.toplevels import Toplevel, extents, toplevels_of, twin_of
@@ -17,6 +18,9 @@ from agentic_desktop.model.errors import Code, DesktopError
 
 # A window that has just opened takes a moment to join the bus, and a browser to expose its page.
 FIRST_TREE_PATIENCE = 2.0
+# A page is in another process, which tells of a new focus a moment after the click.
+FOCUS_LAG_SECONDS = 0.4
+_BROWSERS = ("Chromium", "Gecko")
 _RETRY_SECONDS = 0.1
 _NO_TREE = "Use `screen capture` and `mouse`. Qt and Chromium need the desktop's accessibility setting on."
 
@@ -30,7 +34,7 @@ class AtSpi:
         end = time.monotonic() + (0 if window.id in self._awaited else FIRST_TREE_PATIENCE)
         while True:
             walked = await self._walk(window)
-            snapshot = Snapshot(walked[1], _thinness(*walked, window)) if walked else None
+            snapshot = Snapshot(walked[1], await _thinness(*walked, window)) if walked else None
             if (snapshot and not snapshot.incomplete) or time.monotonic() >= end:
                 break
             await asyncio.sleep(_RETRY_SECONDS)
@@ -47,18 +51,22 @@ class AtSpi:
             element = await to_element(app, await read_node(app, path, states), whole_value=limit > 0)
             if element.value is not None:
                 element.value = element.value[offset : offset + limit]
-            box = await extents(app, path) if states & vocabulary.SHOWING else None
-            with suppress(DesktopError):
-                if box and (twin := twin_of(window, await toplevels_of(app))):
-                    element.bounds = twin.to_desktop(box, window)
+            with suppress(DesktopError, RefusedError):
+                if states & vocabulary.SHOWING and (twin := twin_of(window, await toplevels_of(app))):
+                    element.bounds = await measure(path, twin, window)
             return element
 
     async def focused_field(self, window: Window) -> TextField | None:
-        if walked := await self._walk(window):
+        end = time.monotonic() + FOCUS_LAG_SECONDS
+        while walked := await self._walk(window):
             walk = walked[0]
             focused = [node for node in walk.nodes.values() if node and _is_focused_field(node)]
             with suppress(RefusedError):
-                return await editing.read_field(walk.app, focused[-1]) if focused else None
+                if focused and (field := await editing.read_field(walk.app, focused[-1])):
+                    return field
+            if walk.app.toolkit not in _BROWSERS or time.monotonic() > end:
+                break
+            await asyncio.sleep(_RETRY_SECONDS)
         return None
 
     async def field_text(self, handle: str) -> str:
@@ -92,7 +100,7 @@ class AtSpi:
         for app in await self._registry.behind_proxies(window.pid):
             toplevels = await toplevels_of(app)
             # With no process id to go by, it takes both the title and the size.
-            if any(toplevel.name == window.title and toplevel.base(window) for toplevel in toplevels):
+            if any(toplevel.name == window.title and toplevel.fits(window) for toplevel in toplevels):
                 found += toplevels
         return found
 
@@ -127,12 +135,14 @@ def _is_focused_field(node: Node) -> bool:
     return is_field and is_open and bool(node.states & vocabulary.FOCUSED)
 
 
-def _thinness(walk: Walk, root: Element, window: Window) -> str | None:
+async def _thinness(walk: Walk, root: Element, window: Window) -> str | None:
     if not window.visible:
         return "The window is minimized or on another workspace, so its elements may not count as showing."
     if not root.children and not root.unread:
         return f"The window exposes no elements. {_NO_TREE}"
-    has_page = any(node and node.role == vocabulary.DOCUMENT_WEB for node in walk.nodes.values())
-    if walk.app.toolkit == "Chromium" and root.role == "window" and not has_page:
+    page = next((node for node in walk.nodes.values() if node and node.role == vocabulary.DOCUMENT_WEB), None)
+    # Firefox answers with nothing until it has fetched what it is first asked for.
+    is_cold = walk.app.toolkit == "Gecko" and page and not await extents(walk.app, page.path)
+    if is_cold or (walk.app.toolkit in _BROWSERS and root.role == "window" and not page):
         return "The browser has not exposed its page yet. Inspect it again in a moment."
     return None

@@ -12,15 +12,16 @@ from agentic_desktop.model.errors import Code, DesktopError
 
 # Larger documents are typed into by keys, and not read back.
 MAX_FIELD_CHARACTERS = 2_000_000
+_COUNT_UTF16 = ("Qt", "Gecko")
 
 
 def to_offset(toolkit: str, text: str) -> int:
     """The toolkit's offset at the end of this text."""
-    return len(text.encode("utf-16-le")) // 2 if toolkit == "Qt" else len(text)
+    return len(text.encode("utf-16-le")) // 2 if toolkit in _COUNT_UTF16 else len(text)
 
 
 def from_offset(toolkit: str, text: str, offset: int) -> int:
-    if toolkit == "Qt":
+    if toolkit in _COUNT_UTF16:
         return len(text.encode("utf-16-le")[: 2 * offset].decode("utf-16-le", "ignore"))
     return min(offset, len(text))
 
@@ -48,7 +49,8 @@ async def read_field(app: Application, node: Node) -> TextField | None:
         start=from_offset(app.toolkit, text, start),
         end=from_offset(app.toolkit, text, end),
         multiline=bool(node.states & vocabulary.MULTI_LINE),
-        insertable=await _offers(app, path, "EditableText"),
+        # Firefox accepts an insertion into a page, and does nothing.
+        insertable=app.toolkit != "Gecko" and await _offers(app, path, "EditableText"),
     )
 
 

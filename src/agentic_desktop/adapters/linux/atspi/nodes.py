@@ -1,5 +1,6 @@
 """Reading one element: its name and its value."""
 
+import re
 from contextlib import suppress
 from dataclasses import dataclass
 
@@ -9,10 +10,12 @@ from agentic_desktop.model.elements import PREVIEW_CHARACTERS, Element, Role
 
 _LABELLED_BY = 2
 _EMBEDDED_OBJECT = "\ufffc"
+# Firefox pads each character that is two UTF-16 units long.
+_GECKO_PADDING = re.compile("(?<=[\U00010000-\U0010ffff])\ufeff")
 _HOLD_TEXT = {"textbox", "spinbutton", "terminal", "combobox"}
 _HOLD_NUMBERS = {"slider", "spinbutton", "progressbar"}
 _NAMED_BY_TEXT = {"label", "paragraph", "heading"}
-_NAMED_BY_LABEL = _HOLD_TEXT | _HOLD_NUMBERS | {"button", "checkbox", "radio", "switch", "togglebutton"}
+_NAMED_BY_LABEL = _HOLD_TEXT | _HOLD_NUMBERS | {"button", "checkbox", "menuitem", "radio", "switch", "togglebutton"}
 
 
 @dataclass(slots=True)
@@ -45,6 +48,8 @@ async def to_element(app: Application, node: Node, whole_value: bool = False) ->
     if role in _HOLD_TEXT and node.role != vocabulary.PASSWORD_TEXT:
         with suppress(RefusedError):
             element.value, element.length = await _text(app, node.path, None if whole_value else PREVIEW_CHARACTERS)
+    if element.value == _EMBEDDED_OBJECT:  # A browser's drop-down list.
+        element.value, element.length = None, 0
     if role in _HOLD_NUMBERS and not element.value:
         with suppress(RefusedError):
             element.value = f"{await app.get(node.path, 'Value', 'CurrentValue'):.12g}"
@@ -61,6 +66,8 @@ async def _text(app: Application, path: str, limit: int | None) -> tuple[str, in
     count = await app.get(path, "Text", "CharacterCount")
     wanted = count if limit is None else min(count, limit)
     text = await app.call(path, "Text", "GetText", "ii", 0, wanted) if wanted > 0 else ""
+    if app.toolkit == "Gecko":
+        text = _GECKO_PADDING.sub("", text)
     return text, len(text) if wanted == count else count
 
 
@@ -71,6 +78,8 @@ async def _other_name(app: Application, path: str, role: Role) -> str:
         if role in _NAMED_BY_LABEL:
             for relation, targets in await app.call(path, "Accessible", "GetRelationSet"):
                 if relation == _LABELLED_BY and targets:
-                    return str(await app.get(targets[0][1], "Accessible", "Name")).strip()
+                    name = str(await app.get(targets[0][1], "Accessible", "Name")).strip()
+                    # The label of a GTK 4 menu item has its text, but no name.
+                    return await _other_name(app, targets[0][1], "label") if role == "menuitem" and not name else name
             return str(await app.get(path, "Accessible", "Description")).strip()
     return ""

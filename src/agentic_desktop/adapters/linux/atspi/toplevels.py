@@ -1,4 +1,4 @@
-"""Matching a desktop window to its accessible twin, and mapping that one's coordinates to the desktop."""
+"""Matching a desktop window to its accessible twin."""
 
 import asyncio
 from dataclasses import dataclass
@@ -9,9 +9,10 @@ from agentic_desktop.model.desktop import Window
 from agentic_desktop.model.errors import Code, DesktopError
 from agentic_desktop.model.geometry import Rect
 
-_SCREEN, _WINDOW = 0, 1
+SCREEN, WINDOW = 0, 1
 # Sizes are rounded at fractional scales.
-_SLACK = 2
+SLACK = 2
+_WIDEST_BORDER, _TALLEST_TITLE, _WIDEST_SHADOWS = 12, 80, 100
 
 
 @dataclass
@@ -27,14 +28,12 @@ class Toplevel:
     def is_open_popup(self) -> bool:
         return self.role in POPUP_ROLES and bool(self.states & SHOWING)
 
-    def to_desktop(self, box: Rect, window: Window) -> Rect | None:
-        """Toolkits differ in their origin and their unit. The toplevel's own box gives both away."""
-        base = self.base(window)
-        if base is None or self.box is None:
-            return None
-        unit = base.width / self.box.width
-        x, y = base.x + (box.x - self.box.x) * unit, base.y + (box.y - self.box.y) * unit
-        return Rect(round(x), round(y), round(box.width * unit), round(box.height * unit))
+    def fits(self, window: Window) -> bool:
+        """Whether it has the window's size, with or without a shadow that the desktop does not tell of."""
+        if self.box is None or self.base(window):
+            return self.box is not None
+        spare = self.box.width - window.surface.width, self.box.height - window.surface.height
+        return window.surface == window.bounds and all(0 < side <= _WIDEST_SHADOWS for side in spare)
 
     def base(self, window: Window) -> Rect | None:
         """Which of the window's rectangles the toplevel's box describes."""
@@ -46,14 +45,24 @@ class Toplevel:
                 return rectangle
         for rectangle in rectangles:
             unit = round(rectangle.width / box.width * 20) / 20
-            if max(abs(rectangle.width - box.width * unit), abs(rectangle.height - box.height * unit)) <= _SLACK * unit:
+            if max(abs(rectangle.width - box.width * unit), abs(rectangle.height - box.height * unit)) <= SLACK * unit:
                 return rectangle
-        return None
+        return self._inside_own_frame(box, window.bounds) if self.app.toolkit == "Qt" else None
+
+    @staticmethod
+    def _inside_own_frame(box: Rect, frame: Rect) -> Rect | None:
+        """Where the desktop draws no frame, Qt adds a title bar and a border that its box leaves out."""
+        unit = max(1, frame.width // box.width)
+        width, height = box.width * unit, box.height * unit
+        border, above = (frame.width - width) // 2, frame.height - height
+        fits = 0 <= border <= _WIDEST_BORDER * unit and 0 < above <= _TALLEST_TITLE * unit
+        return Rect(frame.x + border, frame.bottom - border - height, width, height) if fits else None
 
 
-async def extents(app: Application, path: str) -> Rect | None:
-    # GTK 4 has no screen coordinates. The others need them, as their popups' window coordinates are their own.
-    space = _WINDOW if app.toolkit == "GTK" else _SCREEN
+async def extents(app: Application, path: str, space: int = SCREEN) -> Rect | None:
+    """On Wayland the screen's origin is the toolkit's guess, but it is the same for a window and its popups."""
+    if app.toolkit == "GTK":  # GTK 4 has no screen coordinates.
+        space = WINDOW
     try:
         box = Rect(*await app.call(path, "Component", "GetExtents", "u", space))
     except RefusedError:

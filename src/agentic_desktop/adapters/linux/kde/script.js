@@ -11,6 +11,7 @@ function kindOf(window) {
     const passing = ['tooltip', 'notification', 'criticalNotification', 'onScreenDisplay', 'dndIcon', 'inputMethod'];
     if (passing.some(type => window[type])) return 'tooltip';
     if (window.popupWindow || window.appletPopup || window.popupMenu || window.dropdownMenu) return 'popup';
+    if (window.managed === false) return 'popup'; // An X11 window that bypasses the window manager.
     return window.dialog || window.transient ? 'dialog' : 'normal';
 }
 

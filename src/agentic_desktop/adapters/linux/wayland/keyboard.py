@@ -15,7 +15,7 @@ from agentic_desktop.sdk.parts import KeyEvent
 
 # The most characters that can reach the wrong window if the focus moves.
 BURST = 16
-# An input method commits a composed character later than it passes on the keys after it.
+# A composed character takes another way than keys do, and overtakes or trails them. So it goes alone.
 COMPOSE_SECONDS = 0.06
 
 
@@ -56,10 +56,11 @@ class WaylandKeyboard:
         # Enter may close the window, which is no mistake, so it goes alone.
         burst = text[:BURST].partition("\n")[0] or "\n"
         spellings = await self._prepare(burst, seat)
+        apart = COMPOSE_SECONDS if len(spellings[0]) > 1 else 0
+        await asyncio.sleep(apart)
         await self._send(taps(stroke for spelling in spellings for stroke in spelling))
         await self._hands.deliver()
-        if len(spellings[-1]) > 1:
-            await asyncio.sleep(COMPOSE_SECONDS)
+        await asyncio.sleep(apart)
         if burst != "\n":
             require_focus_kept(await self._shell.seat(), window, len(spellings))
         return len(spellings)
@@ -99,12 +100,15 @@ class WaylandKeyboard:
         if group is None:
             raise _not_in_any_layout()
         await self._use(group, seat)
-        strokes, spellings = self._keymap.live.strokes(group, seat.locked), []
+        strokes = self._keymap.live.strokes(group, seat.locked)
+        spellings: list[tuple[xkb.Stroke, ...]] = []
         for character in burst:
-            if spelling := spell(character, strokes):
-                spellings.append(spelling)
+            spelling = spell(character, strokes)
+            if spelling and len(spelling) > 1 and not spellings:
+                return [spelling]
             if spelling is None or len(spelling) > 1:
                 break
+            spellings.append(spelling)
         return spellings
 
     async def _stroke(self, key: Key, together: list[Key], seat: Seat) -> xkb.Stroke:
@@ -128,11 +132,11 @@ class WaylandKeyboard:
         raise _not_in_any_layout()
 
     def _group_for(self, character: str, seat: Seat) -> int | None:
-        """The active layout if it will do, since each switch takes time. Otherwise the simplest spelling."""
+        """A layout that needs no dead key, and the active one if it will do, since each switch takes time."""
         keymap, active = self._keymap.live, seat.group if self._switched_to is None else self._switched_to
         spellings = {group: spell(character, keymap.strokes(group, seat.locked)) for group in keymap.groups}
         lengths = {group: len(spelling) for group, spelling in spellings.items() if spelling}
-        return min(lengths, key=lambda group: (group != active, lengths[group], group != seat.group), default=None)
+        return min(lengths, key=lambda group: (lengths[group], group != active, group != seat.group), default=None)
 
     async def _use(self, group: int, seat: Seat) -> None:
         wanted = None if group == seat.group else group

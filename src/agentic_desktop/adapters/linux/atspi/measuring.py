@@ -1,0 +1,96 @@
+"""Where an element is on the desktop. Toolkits differ in their origin and their unit, and guess where popups are."""
+
+import asyncio
+from dataclasses import dataclass
+
+from agentic_desktop.adapters.linux.atspi.bus import NULL, Application
+from agentic_desktop.adapters.linux.atspi.toplevels import SLACK, WINDOW, Toplevel, extents
+from agentic_desktop.model.desktop import Window
+from agentic_desktop.model.geometry import Point, Rect
+
+# Firefox starts to keep a page's geometry only once it is asked for it.
+_FIRST_ANSWER_TRIES, _RETRY_SECONDS = 20, 0.05
+_DEEPEST_CONTENT, _DEEPEST_IN_POPUP = 5, 30
+
+
+@dataclass(frozen=True)
+class _Mapping:
+    """A toolkit's point, the same point on the desktop, and the desktop's units for each of the toolkit's."""
+
+    theirs: Point
+    ours: Point
+    unit: float
+
+    def of(self, box: Rect) -> Rect:
+        x, y = self.ours.x + (box.x - self.theirs.x) * self.unit, self.ours.y + (box.y - self.theirs.y) * self.unit
+        return Rect(round(x), round(y), round(box.width * self.unit), round(box.height * self.unit))
+
+
+async def measure(path: str, twin: Toplevel, window: Window) -> Rect | None:
+    app = twin.app
+    box = await extents(app, path)
+    for _ in range(_FIRST_ANSWER_TRIES if app.toolkit == "Gecko" else 0):
+        if box is None:
+            await asyncio.sleep(_RETRY_SECONDS)
+            box = await extents(app, path)
+    mapping = await _of_window(twin, window)
+    if box is None or mapping is None:
+        return None
+    if window.popups:
+        find_popup = _of_popover if app.toolkit == "GTK" else _of_popup
+        mapping = await find_popup(path, twin, mapping, window.popups) or mapping
+    return mapping.of(box)
+
+
+async def _of_window(twin: Toplevel, window: Window) -> _Mapping | None:
+    """The toplevel's own box gives the origin and the unit away."""
+    if twin.box is None:
+        return None
+    if base := twin.base(window):
+        return _Mapping(_corner(twin.box), _corner(base), base.width / twin.box.width)
+    content = await _inside_shadow(twin, twin.box, window.bounds.width)
+    return _Mapping(content, _corner(window.bounds), 1) if content else None
+
+
+async def _inside_shadow(twin: Toplevel, box: Rect, width: int) -> Point | None:
+    """Sway does not tell how large a shadow is. The topmost thing that is as wide as the window starts it."""
+    level, left = [twin.path], box.x + (box.width - width) // 2
+    for _ in range(_DEEPEST_CONTENT):
+        level = [child for path in level for child in await twin.app.children(path)][:50]
+        boxes = await asyncio.gather(*(extents(twin.app, path) for path in level))
+        if tops := [found.y for found in boxes if found and (found.x, found.width) == (left, width)]:
+            return Point(left, min(tops))
+    return None
+
+
+async def _of_popup(path: str, twin: Toplevel, usual: _Mapping, popups: tuple[Rect, ...]) -> _Mapping | None:
+    """An element of a popup has window coordinates of its own. Its popup is the one nearest to the guess."""
+    origin = await _surface_origin(twin.app, path)
+    if origin is None or origin == await _surface_origin(twin.app, twin.path):
+        return None
+    guess = usual.of(Rect(origin.x, origin.y, 0, 0))
+    nearest = min(popups, key=lambda popup: abs(popup.x - guess.x) + abs(popup.y - guess.y))
+    return _Mapping(origin, _corner(nearest), usual.unit)
+
+
+async def _of_popover(path: str, twin: Toplevel, usual: _Mapping, popups: tuple[Rect, ...]) -> _Mapping | None:
+    """In GTK 4 a popup is an ancestor, known by its size."""
+    for _ in range(_DEEPEST_IN_POPUP):
+        if path in (twin.path, NULL):
+            break
+        if box := await extents(twin.app, path):
+            guess = usual.of(box)
+            alike = [p for p in popups if abs(p.width - guess.width) + abs(p.height - guess.height) <= 2 * SLACK]
+            if alike:
+                return _Mapping(_corner(box), _corner(min(alike, key=lambda p: abs(p.x - guess.x))), usual.unit)
+        path = (await twin.app.get(path, "Accessible", "Parent"))[1]
+    return None
+
+
+async def _surface_origin(app: Application, path: str) -> Point | None:
+    on_screen, in_window = await asyncio.gather(extents(app, path), extents(app, path, WINDOW))
+    return Point(on_screen.x - in_window.x, on_screen.y - in_window.y) if on_screen and in_window else None
+
+
+def _corner(box: Rect) -> Point:
+    return Point(box.x, box.y)

@@ -1,0 +1,71 @@
+import threading
+
+import pytest
+
+from agentic_desktop.conformance.stage import failure, refused, until
+from agentic_desktop.freedesktop import gnome_extension
+from agentic_desktop.freedesktop.bus import BusError
+from agentic_desktop.model.errors import Code
+from agentic_desktop.model.product import TITLE
+from agentic_desktop.model.status import State
+from support.lab_rig import wait
+
+
+def test_it_serves_no_other_program(stage):
+    for _ in ("enabled", "disabled"):
+        for call in (["stack"], ["seat"], ["picture", stage.window], ["trust", [1]], ["arm", False], ["constructor"]):
+            with pytest.raises(BusError, match="AccessDenied"):
+                wait(gnome_extension.extension(stage.rig.bus).call(*gnome_extension.request(*call)))
+        stage.agent.disable()
+
+
+def test_switching_it_off_revokes_access_and_the_control_says_what_to_do(stage):
+    manager = gnome_extension.manager(stage.rig.bus)
+    wait(manager.call("DisableExtension", "s", gnome_extension.UUID))
+    try:
+        stage.assert_revoked(cause="extension")
+        until(lambda: any("switched off" in seen.name for seen in stage.human.eyes.look(TITLE)), "the explanation")
+        assert stage.agent.status().control == "window"
+    finally:
+        assert stage.rig.cli("setup")["data"]["ready"]
+    until(lambda: stage.agent.status().control == "panel", "the panel")
+    assert "Status: Disabled" in stage.human.sees()
+
+
+def test_input_waits_while_the_human_moves_the_mouse(stage):
+    still = threading.Event()
+
+    def fidget():
+        while not still.wait(0.02):
+            stage.human.nudge()
+
+    stage.human.nudge()
+    stage.meanwhile(fidget)
+    try:
+        with refused(Code.BUSY):
+            stage.agent.keyboard.press(window=stage.window, key="a")
+    finally:
+        still.set()
+    stage.agent.keyboard.press(window=stage.window, key="b")
+    assert stage.report().notes == "b"
+
+
+def test_the_overview_takes_the_focus_and_an_agent_can_leave_it(stage):
+    stage.agent.keyboard.press(key="Super")
+    until(lambda: stage.rig.evaluate("Main.overview.visible"), "the overview")
+    with refused(Code.TARGET_STALE):
+        stage.agent.keyboard.type(window=stage.window, text="lost")
+    stage.agent.keyboard.type(window=stage.window, text="found", via="keys", focus=True)
+    assert stage.report().notes == "found"
+
+
+def test_sharing_without_remote_interaction_is_blocked_with_the_remedy(stage):
+    stage.agent.disable()
+    stage.rig.forget_consent()
+    enabling = stage.meanwhile(stage.agent.enable)
+    stage.human.answer(allow=True)
+    stage.rig.consent(interaction=False)
+    assert failure(enabling).code == Code.DISABLED
+    stage.assert_revoked(State.BLOCKED, "Allow Remote Interaction")
+    assert "mouse and keyboard were not shared" in stage.human.sees()
+    stage.rig.enable_with_consent()

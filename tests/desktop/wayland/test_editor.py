@@ -1,0 +1,45 @@
+from contextlib import suppress
+from pathlib import Path
+
+import psutil
+
+from agentic_desktop.conformance.stage import until
+from agentic_desktop.model.errors import DesktopError
+
+LINE = "Spaß, Привет, 你好 😀\n"
+
+
+def _opened(stage, document):
+    """The desktop's own editor, with the caret in the document."""
+    process = psutil.Popen([stage.rig.editor, document], env=stage.rig.environ)
+
+    def field():
+        with suppress(DesktopError):
+            found = stage.agent.find(window=f"title:{document.name}", role="textbox")
+            return next(((found.window, e.ref) for e in found.elements if "first" in (e.value or "")), None)
+
+    window, ref = until(field, "the document", 90)
+    stage.agent.mouse.click(ref=ref, focus=True)
+    return process, window, ref
+
+
+class TestT6NativeEditor:
+    def test_open_type_select_copy_paste_save_and_reopen(self, stage):
+        keyboard, document = stage.agent.keyboard, Path(stage.rig.environ["HOME"], "letter.txt")
+        document.write_text("first\n")
+        process, window, ref = _opened(stage, document)
+        try:
+            keyboard.shortcut(window=window, keys="Ctrl+Home")
+            keyboard.type(window=window, text=LINE, require_verified=True)
+            for keys in ("Ctrl+Shift+Home", "Ctrl+C", "Ctrl+Home", "Ctrl+V"):
+                keyboard.shortcut(window=window, keys=keys)
+            until(lambda: stage.agent.element.get(ref).value.startswith(LINE * 2), "the paste")
+            keyboard.shortcut(window=window, keys="Ctrl+S")
+            until(lambda: document.read_text(encoding="utf-8") == LINE * 2 + "first\n", "the saved file")
+            keyboard.shortcut(window=window, keys="Ctrl+Q")
+            process.wait(30)
+            process, window, ref = _opened(stage, document)
+            assert stage.agent.element.get(ref).value.startswith(LINE * 2 + "first")
+        finally:
+            with suppress(psutil.NoSuchProcess):
+                process.kill()

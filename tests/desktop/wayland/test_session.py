@@ -1,0 +1,40 @@
+"""The session changing under an agent. logind is a mock; the lock screens are real."""
+
+from agentic_desktop.conformance.stage import failure, refused, until
+from agentic_desktop.model.errors import Code
+from agentic_desktop.model.status import State
+from support.lab_rig import SESSION
+
+
+class TestT16Session:
+    def test_locking_revokes_access_and_unlocking_does_not_restore_it(self, stage):
+        dragging = stage.start_dragging()
+        with stage.rig.locked():
+            assert failure(dragging).code == Code.DISABLED
+            until(lambda: stage.state() is State.DISABLED and "locked" in stage.agent.status().cause, "the stop")
+        stage.rig.fixture.command("reset")
+        stage.human.click(stage.rig.titled("Conformance fixture").bounds.center)
+        stage.assert_revoked()
+        assert "Status: Disabled" in stage.human.sees()
+
+    def test_going_to_sleep_revokes_access_and_waking_does_not_restore_it(self, stage):
+        stage.agent.keyboard.down(key="Shift")
+        stage.rig.logind_says("PrepareForSleep", "b", True)
+        stage.rig.logind_says("PrepareForSleep", "b", False)
+        stage.assert_revoked(cause="sleep")
+
+    def test_the_end_of_the_login_ends_every_process(self, stage):
+        stage.rig.logind_says("SessionRemoved", "so", "lab", SESSION)
+        until(lambda: (stage.rig.broker(), stage.rig.control(), stage.rig.workers()) == (None, None, 0), "them to end")
+        with refused(Code.UNAVAILABLE):
+            stage.agent.status()
+
+
+def test_doctor_finds_the_desktop_ready_and_setup_changes_nothing_more(stage):
+    before = stage.agent.status()
+    assert stage.rig.cli("setup")["data"]["ready"]
+    diagnosis = stage.agent.doctor()
+    assert (diagnosis.healthy, diagnosis.backend) == (True, stage.rig.environ["LAB_DESKTOP"]), str(diagnosis)
+    assert stage.agent.status() == before
+    stage.agent.keyboard.press(key="a")
+    assert stage.report().notes == "a"
