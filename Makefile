@@ -3,8 +3,9 @@
 UV ?= $(or $(shell command -v uv),.tools/bin/uv)
 BIN := .venv/bin
 PACKAGES := $(BIN)/python -m agentic_desktop.install.packages
+AS_ROOT := $(if $(filter 0,$(shell id -u)),,sudo)
 
-.PHONY: demo test test-desktop lint format environment
+.PHONY: demo test test-install certify lint format environment
 
 demo: environment
 	@$(PACKAGES) demo
@@ -13,9 +14,15 @@ demo: environment
 test: lint
 	$(BIN)/pytest tests/unit tests/layer
 
-test-desktop: environment
+test-install: environment
 	@$(PACKAGES) test
-	$(BIN)/pytest tests/desktop tests/install
+	$(BIN)/pytest tests/install
+
+# DESKTOPS="gnome sway" runs only some.
+certify: environment
+	@$(PACKAGES) lab
+	$(AS_ROOT) env UV="$(UV)" lab/lab build
+	$(AS_ROOT) $(BIN)/python scripts/certify.py $(DESKTOPS)
 
 lint: environment
 	@$(PACKAGES) layer

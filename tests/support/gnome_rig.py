@@ -13,6 +13,7 @@ from support.lab_rig import LabHuman, LabRig, Witnessed, run, wait
 LAYOUTS = ["us", "de", "ru", "fr"]
 PORTAL = "xdg-desktop-portal-gnome"
 _REMOTE = "org.gnome.Mutter.RemoteDesktop"
+_SAVER = "org.gnome.ScreenSaver", "/org/gnome/ScreenSaver"
 _SWITCH = f"Main.panel.statusArea['{UUID}']"
 _STATE_BITS = {"Shift": 0, "Ctrl": 2, "Alt": 3, "Super": 6, "left": 8, "middle": 9, "right": 10}
 
@@ -180,15 +181,13 @@ class GnomeRig(LabRig):
         until(lambda: not self.evaluate("Main.panel.statusArea.screenSharing.visible"), "the sharing to end")
         self.human.plug_in()
 
-    @contextmanager
-    def locked(self):
-        saver = self.bus.remote("org.gnome.ScreenSaver", "/org/gnome/ScreenSaver")
-        wait(saver.call("Lock", patience=30))
-        try:
-            yield
-        finally:
-            wait(saver.call("SetActive", "b", False))
-            until(lambda: not self.evaluate("Main.sessionMode.isLocked"), "the unlock")
+    def lock(self):
+        wait(self.bus.remote(*_SAVER).call("Lock", patience=30))
+
+    def unlock(self):
+        until(lambda: wait(self.bus.remote(*_SAVER).call("GetActive")), "the lock")
+        wait(self.bus.remote(*_SAVER).call("SetActive", "b", False))
+        until(lambda: not self.evaluate("Main.sessionMode.isLocked || Main.modalCount"), "the unlock")
 
 
 def running():

@@ -21,6 +21,7 @@ from support.lab_rig import SESSION, LabHuman, LabRig, Witnessed, place_of, run,
 from support.tray import row_center, tray_menu
 
 LAYOUTS = ["us", "de", "fr", "ru"]
+_SAVER = "org.freedesktop.ScreenSaver", "/ScreenSaver"
 PORTAL = "xdg-desktop-portal-kde"
 
 
@@ -176,15 +177,15 @@ class KdeRig(LabRig):
 
         wait(end())
 
-    @contextmanager
-    def locked(self):
-        saver = self.bus.remote("org.freedesktop.ScreenSaver", "/ScreenSaver")
-        wait(saver.call("Lock", patience=30))
-        try:
-            yield
-        finally:
+    def lock(self):
+        wait(self.bus.remote(*_SAVER).call("Lock", patience=30))
+
+    def unlock(self):
+        def is_unlocked():
             self.logind("EmitSignal", "sssav", "org.freedesktop.login1.Session", "Unlock", "", [], path=SESSION)
-            until(lambda: not wait(saver.call("GetActive")), "the unlock")
+            return not wait(self.bus.remote(*_SAVER).call("GetActive"))
+
+        until(is_unlocked, "the unlock")
 
     def log_out(self):
         psutil.Process(wait(self.bus.pid("org.kde.KWin"))).terminate()

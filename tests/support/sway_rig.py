@@ -72,7 +72,7 @@ class SwayRig(LabRig):
 
     def __init__(self):
         super().__init__()
-        self.human = SwayHuman(self)
+        self.human, self._locker = SwayHuman(self), None
         run("swaymsg", 'focus_follows_mouse no; for_window [title=".*"] floating enable')
 
     def windows(self):
@@ -116,14 +116,13 @@ class SwayRig(LabRig):
     def log_out(self):
         subprocess.run(["swaymsg", "exit"], check=False, capture_output=True)
 
-    @contextmanager
-    def locked(self):
-        locker = subprocess.Popen(["swaylock"])
-        try:
-            yield
-        finally:
-            locker.send_signal(signal.SIGUSR1)
-            locker.wait()
+    def lock(self):
+        self._locker = subprocess.Popen(["swaylock"])
+
+    def unlock(self):
+        if self._locker:
+            self._locker.send_signal(signal.SIGUSR1)
+            self._locker.wait()
 
 
 def running():

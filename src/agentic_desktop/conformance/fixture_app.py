@@ -76,8 +76,8 @@ class Recorder(QObject):
             self._track(translated, event.nativeScanCode() if isinstance(event, QKeyEvent) else 0)
         elif isinstance(watched, QWindow) and event.type() == QEvent.Type.FocusOut:
             self.keys.clear()
-        elif isinstance(watched, QWindow) and event.type() == QEvent.Type.Drop:
-            self.buttons.clear()  # The drop is the release.
+        elif isinstance(watched, QWindow) and event.type() in (QEvent.Type.Drop, QEvent.Type.Leave):
+            self.buttons.clear()  # No release follows either.
         elif event.type() == QEvent.Type.ToolTip:
             self.events.append(Event("hover"))
             return True

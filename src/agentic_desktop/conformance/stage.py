@@ -3,7 +3,7 @@
 import time
 from collections.abc import Callable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from functools import partial
 from typing import Any, TypeVar
 
@@ -143,7 +143,9 @@ class Stage:
 
     def assert_pressed(self, *names: str) -> None:
         """A desktop shows a change of its devices a moment after it has taken it."""
-        until(lambda: self.rig.pressed() == set(names), f"exactly {names} to be down", RELEASE_PATIENCE)
+        with suppress(pytest.fail.Exception):
+            until(lambda: self.rig.pressed() == set(names), patience=RELEASE_PATIENCE)
+        assert self.rig.pressed() == set(names)
 
     def assert_revoked(self, state: State = State.DISABLED, cause: str = "") -> None:
         until(lambda: self.state() is state, f"the state {state}")

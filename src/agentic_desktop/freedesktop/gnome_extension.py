@@ -65,4 +65,6 @@ async def _obstacle(bus: Bus) -> str | None:
         return f"The extension failed to load: {str(info.get('error'))[:120]}"
     if not await manager(bus).get("UserExtensionsEnabled"):
         return "GNOME's extensions are all switched off. Switch them on in the Extensions application."
+    if info.get("enabled"):
+        return "GNOME has stopped the extension, as it does while the screen is locked."
     return f"The GNOME Shell extension is switched off. Run `{COMMAND} setup` to switch it on."

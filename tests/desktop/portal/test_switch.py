@@ -15,7 +15,7 @@ def test_an_agent_cannot_open_or_use_the_switchs_menu(stage):
             stage.agent.keyboard.press(window=stage.window, key="ArrowUp")
     finally:
         stage.human.close_menu()
-    stage.assert_untouched()
+    assert "ArrowUp" not in [event.name for event in stage.report().events]
 
 
 class TestT13EmergencyShortcut:

@@ -48,4 +48,4 @@ class TestT5Layouts:
             worker.kill()
         failure(typing)
         stage.assert_revoked(State.BLOCKED)
-        assert humans_key(stage) == "qy"
+        until(lambda: humans_key(stage) == "qy", "the human's layout")

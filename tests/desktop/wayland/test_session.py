@@ -9,9 +9,12 @@ from support.lab_rig import SESSION
 class TestT16Session:
     def test_locking_revokes_access_and_unlocking_does_not_restore_it(self, stage):
         dragging = stage.start_dragging()
-        with stage.rig.locked():
+        stage.rig.lock()
+        try:
             assert failure(dragging).code == Code.DISABLED
             until(lambda: stage.state() is State.DISABLED and "locked" in stage.agent.status().cause, "the stop")
+        finally:
+            stage.rig.unlock()
         stage.rig.fixture.command("reset")
         stage.human.click(stage.rig.titled("Conformance fixture").bounds.center)
         stage.assert_revoked()
@@ -21,7 +24,10 @@ class TestT16Session:
         stage.agent.keyboard.down(key="Shift")
         stage.rig.logind_says("PrepareForSleep", "b", True)
         stage.rig.logind_says("PrepareForSleep", "b", False)
-        stage.assert_revoked(cause="sleep")
+        until(lambda: stage.state() is State.DISABLED, "the stop")
+        stage.rig.unlock()  # The desktop may have locked itself, too.
+        stage.assert_revoked()
+        assert "control suspend" in [entry.operation for entry in stage.agent.audit.list(limit=5).entries]
 
     def test_the_end_of_the_login_ends_every_process(self, stage):
         stage.rig.logind_says("SessionRemoved", "so", "lab", SESSION)

@@ -8,7 +8,7 @@ from agentic_desktop.model.status import State
     ("layout", "text"),
     [("us", "<<>> ~`^'\""), ("de", "https://a.test/#x?y=@z ^´ Größe"), ("fr", "aqzw 123 é€"), ("ru,us", "hello, мир")],
 )
-def test_text_is_exact_and_the_keymap_is_left_as_it_was(stage, layout, text):
+def test_t5_text_is_exact_and_the_keymap_is_left_as_it_was(stage, layout, text):
     with stage.rig.layout(layout):
         stage.agent.keyboard.press(key="Shift")
         before = stage.rig.keymap()
@@ -18,7 +18,7 @@ def test_text_is_exact_and_the_keymap_is_left_as_it_was(stage, layout, text):
         assert (stage.report().notes, stage.rig.keymap()) == (text, before)
 
 
-def test_caps_lock_changes_nothing_and_stays_on(stage):
+def test_t5_caps_lock_changes_nothing_and_stays_on(stage):
     stage.human.tap("CapsLock")
     try:
         stage.agent.keyboard.type(window=stage.window, text="Caps ß Жж", via="keys")
@@ -27,7 +27,7 @@ def test_caps_lock_changes_nothing_and_stays_on(stage):
         stage.human.tap("CapsLock")
 
 
-def test_the_keymap_is_restored_after_a_worker_is_killed_while_typing(stage):
+def test_t5_the_keymap_is_restored_after_a_worker_is_killed_while_typing(stage):
     stage.agent.keyboard.press(key="Shift")
     before, typing = stage.rig.keymap(), stage.start_typing()
     assert stage.rig.keymap() != before

@@ -26,18 +26,18 @@ class SessionWatch:
     def __init__(self, choose: Choose):
         self._choose = choose
         self._state: State | None = None
-        # Ways of asking whether the screen is locked now.
+        # Ways of asking whether the screen is locked now. logind's comes last, since its hint can be stale.
         self._checks: list[Callable[[], Awaitable[Any]]] = []
         self._checking: asyncio.Task[None] | None = None
 
     async def follow_desktop(self, bus: Bus) -> None:
-        async def is_active(name: str, path: str) -> bool:
+        async def is_active(name: str, path: str) -> Any:
             # Calling a name with no owner would start a screen saver.
-            return bool(await bus.owner(name) and await bus.remote(name, path).call("GetActive"))
+            return await bus.owner(name) and await bus.remote(name, path).call("GetActive")
 
         for name, path in _SCREEN_SAVERS:
             await bus.remote(name, path).on("ActiveChanged", lambda active: active and self._choose("lock"))
-            self._checks.append(partial(is_active, name, path))
+            self._checks.insert(0, partial(is_active, name, path))
         await bus.remote(*_SCREEN_SAVERS[0], "org.kde.screensaver").on("AboutToLock", lambda: self._choose("lock"))
         gnome_session = bus.remote("org.gnome.SessionManager", "/org/gnome/SessionManager")
         await gnome_session.on("SessionOver", lambda: self._choose("logout"))
@@ -61,8 +61,9 @@ class SessionWatch:
     async def _refuse_if_locked(self) -> None:
         for is_locked in self._checks:
             with suppress(BusError):
-                if await is_locked():
-                    self._choose("lock")
+                if (locked := await is_locked()) is not None:
+                    return self._choose("lock") if locked else None
+        return None
 
     def _on_session_change(self, _interface: str, changed: dict[str, Any], _invalidated: list[str]) -> None:
         # A session that is no longer active has been left for another user's.

@@ -27,7 +27,7 @@ export class Input {
     begin() {
         this.end();
         this._humanAt = null;
-        this._humanIsLast = false;
+        this._humanIsLast = true;
         seat().connectObject('device-added', (_seat, device) => device.get_device_node() || this._ours.add(device), this);
         // This says which device was used, and nothing of what it sent.
         global.backend.connectObject('last-device-changed', (_backend, device) => {

@@ -3,6 +3,7 @@
 from agentic_desktop.adapters.linux.gnome.input_method import GnomeInputMethod
 from agentic_desktop.adapters.linux.gnome.shell import GnomeShell
 from agentic_desktop.adapters.linux.wayland.assembly import Groundwork, assemble
+from agentic_desktop.adapters.linux.wayland.portal import Dialect
 from agentic_desktop.adapters.linux.wayland.portal_probe import portal_access
 from agentic_desktop.freedesktop import gnome_extension
 from agentic_desktop.freedesktop.bus import Bus
@@ -21,7 +22,7 @@ async def provide_gnome(ground: Groundwork, bus: Bus) -> None:
     if obstacle := await gnome_extension.obstacle(bus):
         raise DesktopError(Code.UNSUPPORTED, obstacle, f"Run `{COMMAND} doctor`.")
     shell = GnomeShell(bus)
-    access, report = await portal_access(ground, bus, stream_per_display=True)
+    access, report = await portal_access(ground, bus, Dialect())
     report.append(Capability("windows", "available", "Through the Shell extension, covered and minimized ones too."))
     hands = await assemble(ground, shell, access, report, switch=shell)
     adapter.provide("input_method", GnomeInputMethod(shell, hands), "Any text, into Wayland applications' fields.")

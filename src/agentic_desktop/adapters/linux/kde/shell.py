@@ -1,6 +1,7 @@
 """KWin as a `Shell`."""
 
 import asyncio
+from collections.abc import Callable
 from contextlib import suppress
 
 from PIL import Image
@@ -30,12 +31,13 @@ class KwinShell:
         self._layouts = bus.remote("org.kde.keyboard", "/Layouts", "org.kde.KeyboardLayouts")
         self._key_states: Proxy | None = None
         self._states: dict[int, int] = {}
+        self.on_modifiers: Callable[[int], None] = lambda _: None
 
     async def begin(self) -> None:
         await self._script.load()
         if connection := await trusted.connection():
             self._wayland = connection
-            self._key_states = connection.bind(KEY_STATES, 5, {0: ("uu", self._states.__setitem__)})
+            self._key_states = connection.bind(KEY_STATES, 5, {0: ("uu", self._on_key_state)})
 
     async def stack(self) -> list[Window]:
         return windows_of(await self._script.ask(list[Described], "stack"))
@@ -50,9 +52,7 @@ class KwinShell:
         if self._key_states:
             self._key_states.request(0)
         seat, group, _ = await asyncio.gather(self._script.ask(Seat, "seat"), self._humans_group(), self.drain())
-        locked, modifiers = (
-            sum(mask for key, mask in masks.items() if self._states.get(key)) for masks in (_LOCKS, _MODIFIERS)
-        )
+        locked, modifiers = self._mask(_LOCKS), self._mask(_MODIFIERS)
         return Seat(focus=seat.focus, pointer=seat.pointer, group=group, locked=locked, modifiers=modifiers)
 
     async def primary(self) -> Point | None:
@@ -78,6 +78,13 @@ class KwinShell:
 
     async def picture_of(self, window: Window) -> Image.Image:
         return await trusted.picture_of(window.id)
+
+    def _on_key_state(self, key: int, state: int) -> None:
+        self._states[key] = state
+        self.on_modifiers(self._mask(_MODIFIERS))
+
+    def _mask(self, masks: dict[int, int]) -> int:
+        return sum(mask for key, mask in masks.items() if self._states.get(key))
 
     async def _humans_group(self) -> int:
         for group in self._ledger["layout"]:

@@ -118,6 +118,8 @@ class WaylandKeyboard:
         if is_shortcut(key, together):
             if stroke := keymap.strokes(seat.group, 0).get(symbol) or keymap.in_any_group(symbol):
                 return stroke
+            if self._lender and not key.modifier:
+                return self._lender.lend([symbol])[symbol]
             if key.name in US_PLACES and not key.modifier:
                 return at_place(US_PLACES[key.name])
         elif stroke := keymap.strokes(seat.group, seat.locked).get(symbol):

@@ -15,7 +15,8 @@ RELAY_SECONDS = 0.03
 
 
 class NotifyDevices:
-    def __init__(self, remote_desktop: Remote, session: str):
+    def __init__(self, remote_desktop: Remote, session: str, notch: int):
+        self._notch = notch
         self._remote_desktop = remote_desktop
         self._session = session
 
@@ -37,7 +38,7 @@ class NotifyDevices:
         await self._notify("PointerButton", "iu", code, int(down))
 
     async def scroll(self, axis: Axis, steps: int) -> None:
-        await self._notify("PointerAxisDiscrete", "ui", int(axis == "horizontal"), steps)
+        await self._notify("PointerAxisDiscrete", "ui", int(axis == "horizontal"), steps * self._notch)
 
     async def key(self, code: int, down: bool) -> None:
         await self._notify("KeyboardKeycode", "iu", code, int(down))

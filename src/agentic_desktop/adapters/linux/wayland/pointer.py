@@ -52,8 +52,10 @@ class WaylandPointer:
 
     async def _go_to(self, aim: Aim, presses: bool) -> None:
         seat = await self._hands.clear(of_modifiers=presses)
-        await self._travel(aim.point, seat.pointer)
         aim.require_on(await self._shell.at(aim.point))
+        await self._travel(aim.point, seat.pointer)
+        if presses:
+            aim.require_on(await self._shell.at(aim.point))
 
     async def _travel(self, point: Point, origin: Point | None) -> None:
         """A compositor may drop a move or hold it back without a word, so the pointer is read back."""

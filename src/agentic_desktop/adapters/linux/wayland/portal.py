@@ -36,13 +36,22 @@ class RefusedError(DesktopError):
 
 
 @dataclass(frozen=True)
+class Dialect:
+    """Where a portal's backend departs from the specification."""
+
+    # False if it does not say which display a stream shows. It is then asked for one stream of them all.
+    stream_per_display: bool = True
+    # What `NotifyPointerAxisDiscrete` must be given for one notch.
+    notch: int = 1
+
+
+@dataclass(frozen=True)
 class Means:
     """What this desktop's portal can be asked for."""
 
     eis: bool
     screens: bool
-    # Plasma does not say which display a stream shows, so it is asked for one stream of them all.
-    stream_per_display: bool
+    dialect: Dialect
 
 
 class PortalSession:
@@ -98,7 +107,7 @@ class PortalSession:
             wanted["restore_token"] = Variant("s", restore_token)
         await self._request(remote_desktop, "SelectDevices", "o", handle, **wanted)
         if means.screens:
-            sources = {"types": Variant("u", _MONITORS), "multiple": Variant("b", means.stream_per_display)}
+            sources = {"types": Variant("u", _MONITORS), "multiple": Variant("b", means.dialect.stream_per_display)}
             await self._request(portal(bus, "ScreenCast"), "SelectSources", "o", handle, **sources)
         granted = await self._request(remote_desktop, "Start", "os", handle, "")
         if granted.get("devices", 0) & _KEYBOARD_AND_POINTER != _KEYBOARD_AND_POINTER:
@@ -106,12 +115,12 @@ class PortalSession:
             raise DesktopError(Code.FAILED, f"The mouse and keyboard were not shared. {advice}", advice)
         self.restore_token = granted.get("restore_token")
         for node, facts in granted.get("streams", ()):
-            self.sources[node] = Point(*facts["position"]) if means.stream_per_display else None
+            self.sources[node] = Point(*facts["position"]) if means.dialect.stream_per_display else None
         return handle
 
     async def _connect(self, bus: Bus, handle: str, means: Means) -> None:
         remote_desktop = portal(bus, "RemoteDesktop")
-        self.devices = NotifyDevices(remote_desktop, handle)
+        self.devices = NotifyDevices(remote_desktop, handle, means.dialect.notch)
         if means.eis:
             from agentic_desktop.adapters.linux.wayland.eis import EisDevices
 

@@ -51,7 +51,7 @@ class PortalAccess:
                 if remembered:  # The token may be damaged.
                     remembered = None
                 elif self._means.screens:  # The compositor may be unable to stream. Input must work all the same.
-                    self._means = Means(self._means.eis, screens=False, stream_per_display=False)
+                    self._means = Means(self._means.eis, screens=False, dialect=self._means.dialect)
                 else:
                     raise
         self._outputs.on_change.append(self._doubt)
@@ -141,7 +141,7 @@ class PortalAccess:
     def _can_restore(self) -> bool:
         """A token that names a display is void without it."""
         attached = {display.id for display in self._outputs.displays}
-        by_display = self._means.screens and self._means.stream_per_display
+        by_display = self._means.screens and self._means.dialect.stream_per_display
         return self._consent is not None and (not by_display or self._consent.displays <= attached)
 
     def _end(self, cause: str) -> None:

@@ -6,7 +6,7 @@ from contextlib import suppress
 
 from agentic_desktop.adapters.linux.wayland import consent
 from agentic_desktop.adapters.linux.wayland.assembly import Groundwork
-from agentic_desktop.adapters.linux.wayland.portal import START_PATIENCE, Means, portal
+from agentic_desktop.adapters.linux.wayland.portal import START_PATIENCE, Dialect, Means, portal
 from agentic_desktop.adapters.linux.wayland.portal_access import PortalAccess
 from agentic_desktop.freedesktop.bus import Bus, BusError
 from agentic_desktop.model.desktop import Capability, Support
@@ -18,7 +18,7 @@ _EIS_VERSION = 2
 
 
 async def portal_access(
-    ground: Groundwork, bus: Bus, stream_per_display: bool, no_capture: str | None = None
+    ground: Groundwork, bus: Bus, dialect: Dialect, no_capture: str | None = None
 ) -> tuple[PortalAccess, list[Capability]]:
     """`no_capture` is a reason that the caller knows already."""
     version = await _property(bus, "RemoteDesktop", "version")
@@ -29,7 +29,7 @@ async def portal_access(
         no_capture = f"libpipewire is missing. Run `{COMMAND} setup`."
     elif not await _property(bus, "ScreenCast", "AvailableSourceTypes"):
         no_capture = no_capture or "There is no ScreenCast portal."
-    means = Means(version >= _EIS_VERSION and _loads("eis"), no_capture is None, stream_per_display)
+    means = Means(version >= _EIS_VERSION and _loads("eis"), no_capture is None, dialect)
     consent_file = Locations.of(os.environ).consent / ground.adapter.backend
     access = PortalAccess(ground.outputs, means, consent_file, ground.adapter.tell)
     ground.closing.callback(access.close)

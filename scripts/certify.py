@@ -1,0 +1,84 @@
+"""Runs the desktop suites on every desktop, and writes docs/compatibility.md from what passed.
+
+    certify.py [DESKTOP...]    Naming some runs only those, and leaves the page alone.
+"""
+
+import os
+import re
+import shutil
+import subprocess
+import sys
+import tempfile
+from collections import defaultdict
+from pathlib import Path
+from xml.etree import ElementTree
+
+import compatibility_page
+
+CHECKOUT = Path(__file__).parents[1]
+LAB = CHECKOUT / "lab/lab"
+# Reports, and the lab's screenshot of each failure.
+RESULTS = CHECKOUT / "build/certify"
+_NEW_USER = "tests/logins/test_new_user.py"
+# Each desktop's logins: the arguments for pytest, and the lab's variables. They share one home.
+_LOGINS = [([_NEW_USER, "-k", "setup"], {}), ([_NEW_USER, "-k", "next_login"], {}), (["tests/desktop"], {})]
+LOGINS = {
+    "gnome": _LOGINS,
+    "kde": [*_LOGINS, (["tests/logins/test_no_gpu.py"], {"LAB_KWIN_COMPOSE": "Q"})],
+    "sway": _LOGINS,
+}
+
+
+def run_on_xfce() -> bool:
+    return not subprocess.call([sys.executable, "-m", "pytest", "-q", f"--junitxml={RESULTS}/xfce-0.xml", "tests/desktop"])
+
+
+def run_in_lab(desktop: str) -> bool:
+    statuses = []
+    with tempfile.TemporaryDirectory() as home:
+        for number, (arguments, variables) in enumerate(LOGINS[desktop]):
+            pytest = ["pytest", "-q", "-p", "no:cacheprovider", f"--junitxml=/run/share/{desktop}-{number}.xml"]
+            environ = os.environ | variables | {"LAB_SHARE": str(RESULTS), "LAB_USER_HOME": home}
+            statuses.append(subprocess.call([LAB, "run", desktop, *pytest, *arguments], env=environ))
+    return not any(statuses)
+
+
+def read_results(desktop: str) -> compatibility_page.Results:
+    passed, refused = defaultdict(list), []
+    for report in sorted(RESULTS.glob(f"{desktop}-*.xml")):
+        for case in ElementTree.parse(report).iter("testcase"):
+            good = all(case.find(outcome) is None for outcome in ("failure", "error", "skipped"))
+            name = f"{case.get('classname')}.{case.get('name', '').partition('[')[0]}"
+            for test in set(re.findall(r"(?:TestT|_t)(\d+)", name)) or {"other"}:
+                passed[test].append(good)
+            refused += [found.get("value", "") for found in case.iter("property") if found.get("name") == "refused"]
+    return compatibility_page.Results(passed, refused, versions(desktop))
+
+
+def versions(desktop: str) -> dict[str, str]:
+    query = ["dpkg-query", "--show", "--showformat=${Package} ${source:Upstream-Version}\n"]
+    if not shutil.which(query[0]) and desktop == "xfce":
+        return {}
+    command = query if desktop == "xfce" else [LAB, "run", "sway", *query]
+    listed = subprocess.run(command, check=True, capture_output=True, text=True).stdout
+    return dict(line.split() for line in listed.splitlines())
+
+
+def main(chosen: list[str]) -> int:
+    os.chdir(CHECKOUT)
+    shutil.rmtree(RESULTS, ignore_errors=True)
+    RESULTS.mkdir(parents=True)
+    failed = []
+    for desktop in chosen or compatibility_page.DESKTOPS:
+        print(f"== {desktop}", flush=True)
+        if not (run_on_xfce() if desktop == "xfce" else run_in_lab(desktop)):
+            failed.append(desktop)
+    if not chosen:
+        results = {desktop: read_results(desktop) for desktop in compatibility_page.DESKTOPS}
+        Path("docs/compatibility.md").write_text(compatibility_page.render(results), encoding="utf-8")
+    print(f"Failed: {', '.join(failed)}. See {RESULTS}." if failed else "Every desktop passed.")
+    return bool(failed)
+
+
+if __name__ == "__main__":
+    sys.exit(main(sys.argv[1:]))

@@ -1,0 +1,89 @@
+"""The text of docs/compatibility.md."""
+
+from collections.abc import Iterable, Mapping
+from importlib import metadata
+from typing import NamedTuple
+
+_SHARED = "at-spi2-core libgtk-3-0t64 libgtk-4-1 chromium firefox-esr xwayland xdg-dbus-proxy"
+_PORTAL = "xdg-desktop-portal libei1 pipewire"
+# Each one's title, and the packages whose versions matter.
+DESKTOPS = {
+    "gnome": ("GNOME", f"gnome-shell xdg-desktop-portal-gnome {_PORTAL} ibus gnome-text-editor"),
+    "kde": ("Plasma", f"kwin-wayland plasma-workspace xdg-desktop-portal-kde {_PORTAL} kwrite"),
+    "sway": ("Sway", "sway swaylock mousepad"),
+    "xfce": ("Xfce on X11", "xfwm4 xfce4-panel xvfb at-spi2-core mousepad"),
+}
+TESTS = {
+    "1": "Visible and Disabled after install, login, restart or crash",
+    "2": "The same job by the CLI and by MCP",
+    "3": "The mouse",
+    "4": "The keyboard",
+    "5": "Text is exact or refused, in each layout and toolkit",
+    "6": "Open, type, copy, paste, save and reopen in an editor",
+    "7": "Several displays, scales, rotation and hotplug",
+    "8": "Changes of focus, stacking and layout",
+    "9": "A stop halts input and releases only our holds",
+    "10": "Nothing is seen after a stop",
+    "12": "One agent at a time has the input lease",
+    "13": "The emergency shortcut",
+    "14": "Only the human widens access",
+    "16": "Failures, lock, sleep and withdrawn consent revoke access",
+    "other": "Elements, captures, consent and the switch",
+}
+METHOD = """\
+- Each test goes through the public client, and is judged by what the application received.
+- The desktops are the real programs, with virtual displays and software rendering. No GPU or physical input device
+  is tested. The human is a second set of virtual devices, and a display is attached by switching it on.
+- logind and GDM are mocks, so sleep is only its signal. The lock screens are real.
+- The Wayland desktops run GTK 3, GTK 4, Qt 6, Chromium and Firefox, natively and through Xwayland, in the layouts
+  us, de, fr and ru. The texts are in `tests/desktop/wayland`.
+- A sandboxed application is a GTK one behind xdg-dbus-proxy. No real Flatpak is tested.
+- Other versions of these desktops are untested. Input methods that compose, such as Pinyin, are untested.
+"""
+
+
+class Results(NamedTuple):
+    # By test, whether each of its cases passed.
+    passed: Mapping[str, list[bool]]
+    # Applications in which text beyond the layouts was refused.
+    refused: list[str]
+    versions: Mapping[str, str]
+
+
+def render(results: Mapping[str, Results]) -> str:
+    titles = [title for title, _ in DESKTOPS.values()]
+    outcomes = [
+        [f"{'' if test == 'other' else f'T{test}: '}{meaning}", *(_cell(results[name].passed.get(test)) for name in DESKTOPS)]
+        for test, meaning in TESTS.items()
+    ]
+    refusals = [[title, ", ".join(results[name].refused) or "none"] for name, (title, _) in DESKTOPS.items() if name != "xfce"]
+    versions = [[title, _versions(results[name], packages)] for name, (title, packages) in DESKTOPS.items()]
+    qt = f"Qt {metadata.version('pyside6-essentials')}"
+    versions.append(["All Wayland desktops", f"{_versions(results['gnome'], _SHARED)}, {qt}"])
+    sections = [
+        "# Compatibility",
+        "`make certify` writes this page. [Desktops](desktops.md) says what each one cannot do.",
+        _table(["Cases passed", *titles], outcomes),
+        "## Text beyond the keyboard's layouts",
+        "It was refused before any key in these applications, and arrived exactly in the others.",
+        _table(["Desktop", "Refused in"], refusals),
+        "## Versions",
+        _table(["Desktop", "Packages"], versions),
+        "## Method",
+        METHOD,
+    ]
+    return "\n\n".join(sections)
+
+
+def _cell(cases: list[bool] | None) -> str:
+    if not cases:
+        return "not run"
+    return f"all {len(cases)}" if all(cases) else f"**{sum(cases)} of {len(cases)}**"
+
+
+def _versions(results: Results, packages: str) -> str:
+    return ", ".join(f"{package} {results.versions.get(package, 'unknown')}" for package in packages.split())
+
+
+def _table(headings: list[str], rows: Iterable[list[str]]) -> str:
+    return "\n".join(f"| {' | '.join(row)} |" for row in (headings, ["---"] * len(headings), *rows))
