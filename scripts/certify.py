@@ -1,6 +1,6 @@
 """Runs the desktop suites on every desktop, and writes docs/compatibility.md from what passed.
 
-    certify.py [DESKTOP...]    Naming some runs only those, and leaves the page alone.
+certify.py [DESKTOP...]    Naming some runs only those, and leaves the page alone.
 """
 
 import os
@@ -30,7 +30,9 @@ LOGINS = {
 
 
 def run_on_xfce() -> bool:
-    return not subprocess.call([sys.executable, "-m", "pytest", "-q", f"--junitxml={RESULTS}/xfce-0.xml", "tests/desktop"])
+    return not subprocess.call(
+        [sys.executable, "-m", "pytest", "-q", f"--junitxml={RESULTS}/xfce-0.xml", "tests/desktop"]
+    )
 
 
 def run_in_lab(desktop: str) -> bool:

@@ -53,10 +53,15 @@ class Results(NamedTuple):
 def render(results: Mapping[str, Results]) -> str:
     titles = [title for title, _ in DESKTOPS.values()]
     outcomes = [
-        [f"{'' if test == 'other' else f'T{test}: '}{meaning}", *(_cell(results[name].passed.get(test)) for name in DESKTOPS)]
+        [
+            f"{'' if test == 'other' else f'T{test}: '}{meaning}",
+            *(_cell(results[name].passed.get(test)) for name in DESKTOPS),
+        ]
         for test, meaning in TESTS.items()
     ]
-    refusals = [[title, ", ".join(results[name].refused) or "none"] for name, (title, _) in DESKTOPS.items() if name != "xfce"]
+    refusals = [
+        [title, "; ".join(results[name].refused) or "none"] for name, (title, _) in DESKTOPS.items() if name != "xfce"
+    ]
     versions = [[title, _versions(results[name], packages)] for name, (title, packages) in DESKTOPS.items()]
     qt = f"Qt {metadata.version('pyside6-essentials')}"
     versions.append(["All Wayland desktops", f"{_versions(results['gnome'], _SHARED)}, {qt}"])

@@ -91,7 +91,12 @@ LAB = (
         "share/keyrings/debian-archive-keyring.*", "debian-archive-keyring", "debian-keyring", "debian-archive-keyring"
     ),
 )
-PURPOSES = {"layer": LAYER, "demo": LAYER + DEMO + FONTS, "test": LAYER + DEMO + FONTS + TESTS, "lab": LAYER + DEMO + TESTS + LAB}
+PURPOSES = {
+    "layer": LAYER,
+    "demo": LAYER + DEMO + FONTS,
+    "test": LAYER + DEMO + FONTS + TESTS,
+    "lab": LAYER + DEMO + TESTS + LAB,
+}
 
 
 def missing(packages: Iterable[Package]) -> list[Package]:

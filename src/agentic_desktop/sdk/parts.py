@@ -149,8 +149,8 @@ class Keyboard(Protocol):
     """A method with a `window` checks its focus at the last moment, and raises `target_stale` without."""
 
     @reads()
-    async def untypable(self, text: str) -> str:
-        """The characters of the text that no key can produce exactly."""
+    async def untypable(self, text: str, window: Window) -> str:
+        """The characters of the text that no key can produce exactly in that window."""
 
     @acts(Permission.KEYBOARD)
     async def type(self, text: str, window: str) -> int:

@@ -19,7 +19,7 @@ KINDS = [
     ("gtk4", "proxied"),
 ]
 IN_LAYOUTS = "Hello, <<>> https://a.test/#x?y=@z\nSpaß àéê Привет"
-BEYOND_LAYOUTS = " 你好😀ÀÑ" + "".join(map(chr, range(0x4E00, 0x4E00 + 300)))
+BEYOND_LAYOUTS = {"CJK": " ÀÑ" + "".join(map(chr, range(0x4E00, 0x4E00 + 300))), "emoji": " a😀\nb"}
 START_PATIENCE = 90
 
 
@@ -47,6 +47,8 @@ class Application:
                 self.agent.element.get(ref).bounds,
                 self.agent.screen.capture(window=self.window, format="png"),
             )
+            if not (bounds and bounds.center in picture.area):
+                return False
             place = (
                 (bounds.center.x - picture.area.x) * picture.scale,
                 (bounds.center.y - picture.area.y) * picture.scale,
@@ -85,13 +87,14 @@ class TestApplications:
             application.hit_the_target()
             stage.agent.mouse.click(ref=application.ref("Field", "textbox"))
             application.type(IN_LAYOUTS, via="keys")
-            try:
-                application.type(BEYOND_LAYOUTS, via="auto")
-            except DesktopError as error:
-                assert (error.code, error.delivery) == (Code.UNSUPPORTED, "none")  # noqa: PT017
-                assert toolkit in ("chromium", "firefox")
-                record_property("refused", f"{toolkit} on {way}")
-                assert state.text == IN_LAYOUTS
+            for kind, text in BEYOND_LAYOUTS.items():
+                before = state.text
+                try:
+                    application.type(text, via="auto")
+                except DesktopError as error:
+                    assert (error.code, error.delivery, state.text) == (Code.UNSUPPORTED, "none", before)  # noqa: PT017
+                    assert toolkit in ("chromium", "firefox")
+                    record_property("refused", f"{toolkit} on {way}: {kind}")
             application.choose_in_the_popup()
 
     def test_t7_a_small_target_and_a_popup_on_a_scaled_and_rotated_display(self, stage, toolkit, way):

@@ -56,7 +56,8 @@ def show(application):
     field = named(Gtk.TextView(vexpand=True), "Field")
     field.get_buffer().connect("changed", lambda text: report("text", text.props.text))
     column = Gtk.Box(orientation=Gtk.Orientation.VERTICAL, spacing=8, margin_top=8, margin_start=8, margin_end=8)
-    rows = [tiny_button(), field]
+    scroller = Gtk.ScrolledWindow(child=field)
+    rows = [tiny_button(), scroller]
     rows.insert(int(os.environ["SAMPLE_MENU_ROW"]), menu_button(window))
     for widget in rows:
         (column.append if MODERN else column.add)(widget)

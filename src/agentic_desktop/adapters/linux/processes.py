@@ -14,6 +14,11 @@ def sandbox_of(pid: int | None) -> str:
     return _read(pid, "root/.flatpak-info")
 
 
+def is_chromium(pid: int | None) -> bool:
+    """Or anything else that is built on it, as Electron applications are."""
+    return "/resources.pak" in _read(pid, "maps")
+
+
 def _read(pid: int | str | None, name: str) -> str:
     with suppress(OSError):
         return Path(f"/proc/{pid}/{name}").read_text(errors="replace")

@@ -16,6 +16,7 @@ _library = load(
     xkb_context_new=(c_void_p, c_int),
     xkb_keymap_new_from_string=(c_void_p, c_void_p, c_char_p, c_int, c_int),
     xkb_keymap_unref=(None, c_void_p),
+    xkb_keymap_key_get_name=(c_char_p, c_void_p, c_uint32),
     xkb_keymap_num_layouts=(c_uint32, c_void_p),
     xkb_keymap_num_layouts_for_key=(c_uint32, c_void_p, c_uint32),
     xkb_state_new=(c_void_p, c_void_p),
@@ -82,6 +83,9 @@ class Keymap:
     @property
     def groups(self) -> range:
         return range(_library.xkb_keymap_num_layouts(self._pointer))
+
+    def name_of(self, keycode: int) -> str:
+        return str((_library.xkb_keymap_key_get_name(self._pointer, keycode) or b"").decode())
 
     def unused_keycodes(self) -> list[int]:
         return [code for code in KEYCODES if not _library.xkb_keymap_num_layouts_for_key(self._pointer, code)]

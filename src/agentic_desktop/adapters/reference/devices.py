@@ -1,6 +1,7 @@
 """The pointer and the keyboard, which has a US layout and reaches any other character directly."""
 
 from agentic_desktop.adapters.reference.world import MemoryWindow, World
+from agentic_desktop.model.desktop import Window
 from agentic_desktop.model.errors import Code, DesktopError
 from agentic_desktop.model.geometry import Point
 from agentic_desktop.model.keys import US_PLACES, Axis, Button, Key
@@ -61,7 +62,7 @@ class MemoryKeyboard:
         self._world = world
         self._held: set[Key] = set()
 
-    async def untypable(self, text: str) -> str:
+    async def untypable(self, text: str, window: Window) -> str:
         return ""
 
     async def type(self, text: str, window: str) -> int:

@@ -42,14 +42,14 @@ def can_insert(context: Context, field: TextField, text: str) -> bool:
 
 async def real_route(context: Context, window: Window, text: str, keys_only: bool) -> Route:
     """How real input can type all of the text exactly. It is refused here, before the first key, if none can."""
-    missing = await context.keyboard.untypable(text)
+    missing = await context.keyboard.untypable(text, window)
     if not missing:
         return "keys"
     if not keys_only and await _has_input_method(context, window):
         return "input_method"
     raise DesktopError(
         Code.UNSUPPORTED,
-        f"No key here produces {', '.join(f'U+{ord(character):04X}' for character in missing[:5])}.",
+        f"No key gives this window {', '.join(f'U+{ord(character):04X}' for character in missing[:5])}.",
         "Use `via` auto or `element set` on a field that takes text, with the `elements` permission. "
         "Or ask the human to add a keyboard layout that has it.",
     )

@@ -3,14 +3,16 @@
 import asyncio
 from dataclasses import dataclass
 
-from agentic_desktop.adapters.linux.atspi.bus import NULL, Application
+from agentic_desktop.adapters.linux.atspi.bus import NULL, ROOT, Application
 from agentic_desktop.adapters.linux.atspi.toplevels import SLACK, WINDOW, Toplevel, extents
+from agentic_desktop.adapters.linux.atspi.vocabulary import DOCUMENT_WEB
+from agentic_desktop.adapters.linux.atspi.walk import MAX_DEPTH
 from agentic_desktop.model.desktop import Window
 from agentic_desktop.model.geometry import Point, Rect
 
 # Firefox starts to keep a page's geometry only once it is asked for it.
 _FIRST_ANSWER_TRIES, _RETRY_SECONDS = 20, 0.05
-_DEEPEST_CONTENT, _DEEPEST_IN_POPUP = 5, 30
+_DEEPEST_CONTENT = 5
 
 
 @dataclass(frozen=True)
@@ -36,7 +38,9 @@ async def measure(path: str, twin: Toplevel, window: Window) -> Rect | None:
     mapping = await _of_window(twin, window)
     if box is None or mapping is None:
         return None
-    if window.popups:
+    if app.toolkit == "Chromium":
+        mapping = await _of_page(path, twin, mapping) or mapping
+    elif window.popups:
         find_popup = _of_popover if app.toolkit == "GTK" else _of_popup
         mapping = await find_popup(path, twin, mapping, window.popups) or mapping
     return mapping.of(box)
@@ -75,16 +79,35 @@ async def _of_popup(path: str, twin: Toplevel, usual: _Mapping, popups: tuple[Re
 
 async def _of_popover(path: str, twin: Toplevel, usual: _Mapping, popups: tuple[Rect, ...]) -> _Mapping | None:
     """In GTK 4 a popup is an ancestor, known by its size."""
-    for _ in range(_DEEPEST_IN_POPUP):
-        if path in (twin.path, NULL):
-            break
-        if box := await extents(twin.app, path):
+    for ancestor in await _lineage(path, twin):
+        if box := await extents(twin.app, ancestor):
             guess = usual.of(box)
             alike = [p for p in popups if abs(p.width - guess.width) + abs(p.height - guess.height) <= 2 * SLACK]
             if alike:
                 return _Mapping(_corner(box), _corner(min(alike, key=lambda p: abs(p.x - guess.x))), usual.unit)
-        path = (await twin.app.get(path, "Accessible", "Parent"))[1]
     return None
+
+
+async def _of_page(path: str, twin: Toplevel, usual: _Mapping) -> _Mapping | None:
+    """Chromium counts a page in device pixels, and the view around it in the window's units."""
+    app, lineage = twin.app, await _lineage(path, twin)
+    roles = await asyncio.gather(*(app.call(ancestor, "Accessible", "GetRole") for ancestor in lineage))
+    outermost = max((index for index, role in enumerate(roles) if role == DOCUMENT_WEB), default=None)
+    if outermost is None:
+        return None
+    page, view = await extents(app, lineage[outermost]), await extents(app, [*lineage, twin.path][outermost + 1])
+    if not (page and view) or abs(view.height * page.width / view.width - page.height) > 2 * SLACK:
+        return None
+    return _Mapping(_corner(page), _corner(usual.of(view)), usual.unit * view.width / page.width)
+
+
+async def _lineage(path: str, twin: Toplevel) -> list[str]:
+    """The element and its ancestors below the toplevel."""
+    lineage: list[str] = []
+    while path not in (twin.path, ROOT, NULL) and len(lineage) < MAX_DEPTH:
+        lineage.append(path)
+        path = (await twin.app.get(path, "Accessible", "Parent"))[1]
+    return lineage
 
 
 async def _surface_origin(app: Application, path: str) -> Point | None:

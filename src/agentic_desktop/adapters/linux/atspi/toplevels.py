@@ -1,6 +1,7 @@
 """Matching a desktop window to its accessible twin."""
 
 import asyncio
+import itertools
 from dataclasses import dataclass
 
 from agentic_desktop.adapters.linux.atspi.bus import ROOT, Application, RefusedError
@@ -12,6 +13,8 @@ from agentic_desktop.model.geometry import Rect
 SCREEN, WINDOW = 0, 1
 # Sizes are rounded at fractional scales.
 SLACK = 2
+# Below this, a difference in size is more likely a shadow.
+_SMALLEST_SCALE = 1.19
 _WIDEST_BORDER, _TALLEST_TITLE, _WIDEST_SHADOWS = 12, 80, 100
 
 
@@ -40,22 +43,24 @@ class Toplevel:
         if (box := self.box) is None:
             return None
         rectangles = window.bounds, window.frame, window.surface
-        for rectangle in rectangles:
-            if (rectangle.width, rectangle.height) == (box.width, box.height):
+        for slack, rectangle in itertools.product((0, SLACK), rectangles):
+            if max(abs(rectangle.width - box.width), abs(rectangle.height - box.height)) <= slack:
                 return rectangle
         for rectangle in rectangles:
-            unit = round(rectangle.width / box.width * 20) / 20
-            if max(abs(rectangle.width - box.width * unit), abs(rectangle.height - box.height * unit)) <= SLACK * unit:
+            # One of the two counts device pixels.
+            small, large = sorted((rectangle, box), key=lambda either: either.width)
+            scale = large.width / small.width
+            if scale >= _SMALLEST_SCALE and abs(large.height - small.height * scale) <= SLACK * scale:
                 return rectangle
-        return self._inside_own_frame(box, window.bounds) if self.app.toolkit == "Qt" else None
+        return self._inside_own_frame(box, window.bounds)
 
-    @staticmethod
-    def _inside_own_frame(box: Rect, frame: Rect) -> Rect | None:
-        """Where the desktop draws no frame, Qt adds a title bar and a border that its box leaves out."""
+    def _inside_own_frame(self, box: Rect, frame: Rect) -> Rect | None:
+        """Where the desktop draws no frame, a toolkit may add a border that its box leaves out, and Qt a title bar."""
         unit = max(1, frame.width // box.width)
         width, height = box.width * unit, box.height * unit
         border, above = (frame.width - width) // 2, frame.height - height
-        fits = 0 <= border <= _WIDEST_BORDER * unit and 0 < above <= _TALLEST_TITLE * unit
+        title = _TALLEST_TITLE * unit if self.app.toolkit == "Qt" else 0
+        fits = 0 <= border <= _WIDEST_BORDER * unit and 0 <= above - 2 * border <= title
         return Rect(frame.x + border, frame.bottom - border - height, width, height) if fits else None
 
 

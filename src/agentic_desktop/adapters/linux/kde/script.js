@@ -45,7 +45,8 @@ function describe(windows) {
         focused: window === focus,
         visible: isVisible(window),
         of_shell: shell.includes(window.pid) && !window.desktopWindow,
-        bounds: box(window.clientGeometry),
+        // The client area of an X11 window that draws its own frame includes its shadow.
+        bounds: box(window.clientGeometry.width > window.frameGeometry.width ? window.frameGeometry : window.clientGeometry),
         frame: box(window.frameGeometry),
         surface: box(window.bufferGeometry),
     })));

@@ -3,14 +3,20 @@
 import asyncio
 import os
 from collections.abc import Callable
+from contextlib import suppress
+from functools import cached_property
 from typing import Any
 
 import psutil
+import xcffib
 from PIL import Image
 
 from agentic_desktop.adapters.linux.processes import program_of
-from agentic_desktop.adapters.linux.sway.tree import stack_of
+from agentic_desktop.adapters.linux.sway.tree import focused_x11_window, stack_of
 from agentic_desktop.adapters.linux.wayland.compositor import Seat
+from agentic_desktop.adapters.linux.x11.server import XServer
+from agentic_desktop.adapters.linux.x11.toplevels import Toplevels
+from agentic_desktop.adapters.linux.x11.windows import X11Windows
 from agentic_desktop.freedesktop import sway
 from agentic_desktop.model.desktop import Window
 from agentic_desktop.model.errors import Code, DesktopError
@@ -21,6 +27,7 @@ LOCKED = "The screen was locked."
 # Sway tells nobody that it is locked, and would pass our keys to the locker.
 _LOCKERS = {"swaylock", "gtklock", "waylock", "hyprlock"}
 LOCKER_CHECK_SECONDS = 0.5
+XWAYLAND_PATIENCE = 0.5
 
 
 class SwayShell:
@@ -55,7 +62,16 @@ class SwayShell:
         return None
 
     async def drain(self) -> None:
-        """Sway passes input on as it reads it."""
+        """Sway passes input on as it reads it. Xwayland lags, most of all when it has a keymap to compile."""
+        if x11_window := focused_x11_window(await _ask(sway.GET_TREE)):
+            with suppress(OSError, xcffib.ConnectionException):
+                for _ in range(2):  # The first ping may be read before the input.
+                    await self._x11_windows.catch_up(hex(x11_window), XWAYLAND_PATIENCE)
+
+    @cached_property
+    def _x11_windows(self) -> X11Windows:
+        server = XServer()
+        return X11Windows(server, Toplevels(server))
 
     async def picture_of(self, window: Window) -> Image.Image:
         raise DesktopError(Code.UNSUPPORTED, NO_COVERED_CAPTURE, "Use `windows focus`, or capture the display.")

@@ -20,6 +20,10 @@ def stack_of(root: Any) -> list[Window]:
     return windows
 
 
+def focused_x11_window(root: Any) -> int | None:
+    return next((view.get("window") for view in _views(root) if view["focused"]), None)
+
+
 def _views(node: Any) -> Iterator[Any]:
     """Topmost first."""
     if "pid" in node:

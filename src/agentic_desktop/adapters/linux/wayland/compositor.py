@@ -86,5 +86,6 @@ class Access(Protocol):
         """The newest picture that includes the display, and the area that it shows."""
 
 
-# A pixel's corner can round into its neighbour at fractional scales, and some compositors round its middle up.
-INTO_PIXEL = 0.4
+# A move is sent twice, this far into its pixel. The first may only enter a window, and a menu selects nothing until
+# there is motion in it. A pixel's corner can round into its neighbour, and some compositors round its middle up.
+INTO_PIXEL = (0.2, 0.4)

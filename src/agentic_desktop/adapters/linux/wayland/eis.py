@@ -74,11 +74,11 @@ class EisDevices:
             self._context = _ei.ei_unref(self._context)
 
     async def move(self, to: Point, origin: Point | None) -> None:
-        x, y = to.x + INTO_PIXEL, to.y + INTO_PIXEL
         await self._device(_BUTTON)
         # A move outside every region is dropped, and a session with no stream has no region on GNOME.
-        if device := next((device for device in self._having(_ABSOLUTE) if _reaches(device, x, y)), None):
-            self._send(device, _ei.ei_device_pointer_motion_absolute, x, y)
+        if device := next((device for device in self._having(_ABSOLUTE) if _reaches(device, to.x, to.y)), None):
+            for inset in INTO_PIXEL:
+                self._send(device, _ei.ei_device_pointer_motion_absolute, to.x + inset, to.y + inset)
         elif origin:
             self._send(await self._device(_RELATIVE), _ei.ei_device_pointer_motion, to.x - origin.x, to.y - origin.y)
 

@@ -4,11 +4,13 @@ import asyncio
 from typing import Protocol
 
 from agentic_desktop.adapters.linux import evdev, xkb
+from agentic_desktop.adapters.linux.processes import is_chromium
 from agentic_desktop.adapters.linux.strokes import Transition, at_place, is_shortcut, key_transitions, keycodes_of, taps
 from agentic_desktop.adapters.linux.wayland.compositor import LayoutSwitch, Seat, Shell
 from agentic_desktop.adapters.linux.wayland.hands import Hands, require_focus, require_focus_kept
 from agentic_desktop.adapters.linux.wayland.seat_keymap import SeatKeymap
 from agentic_desktop.adapters.linux.wayland.spelling import spell
+from agentic_desktop.model.desktop import Window
 from agentic_desktop.model.errors import Code, DesktopError
 from agentic_desktop.model.keys import US_PLACES, Key
 from agentic_desktop.sdk.parts import KeyEvent
@@ -22,11 +24,14 @@ COMPOSE_SECONDS = 0.06
 class Lender(Protocol):
     """A keyboard that brings its own keymap."""
 
-    def lend(self, symbols: list[int]) -> dict[int, xkb.Stroke]:
-        """Replace the keymap with one of just these symbols."""
+    # How many keys may be lent for one burst.
+    at_once: int
+
+    def lend(self, symbol: int) -> xkb.Stroke:
+        """A key for the symbol, from the next `follow` on."""
 
     def follow(self, group: int) -> None:
-        """Use the human's keymap, in this layout."""
+        """Use the human's keymap in this layout, with the lent keys added."""
 
 
 class WaylandKeyboard:
@@ -44,9 +49,10 @@ class WaylandKeyboard:
         # The layout that we have made active, where that is not the human's.
         self._switched_to: int | None = None
 
-    async def untypable(self, text: str) -> str:
+    async def untypable(self, text: str, window: Window) -> str:
         if self._lender:
-            return ""
+            # Chromium keeps only 16 bits of a key's character.
+            return "".join(dict.fromkeys(c for c in text if c > "\uffff")) if is_chromium(window.pid) else ""
         seat = await self._shell.seat()
         return "".join(character for character in dict.fromkeys(text) if self._group_for(character, seat) is None)
 
@@ -74,6 +80,8 @@ class WaylandKeyboard:
                 require_focus(seat, window)
             await self._use(seat.group, seat)
             strokes = {key: await self._stroke(key, [*self._held, *pressed], seat) for key in pressed}
+            if self._lender:
+                self._lender.follow(seat.group)
         held, transitions = key_transitions(self._held, events, lambda key, _: strokes[key])
         await self._send(transitions)
         self._hold(held)
@@ -90,12 +98,10 @@ class WaylandKeyboard:
         """Make a layout active that has the start of the text, and spell as much as it has."""
         if self._lender:
             strokes = self._keymap.live.strokes(seat.group, seat.locked)
-            symbols = [xkb.keysym(character) for character in burst]
-            if strokes.keys() >= set(symbols):
-                self._lender.follow(seat.group)
-            else:
-                strokes = self._lender.lend(symbols)
-            return [(strokes[symbol],) for symbol in symbols]
+            symbols = [xkb.keysym(character) for character in burst[: self._lender.at_once]]
+            lent: list[tuple[xkb.Stroke, ...]] = [(strokes.get(s) or self._lender.lend(s),) for s in symbols]
+            self._lender.follow(seat.group)
+            return lent
         group = self._group_for(burst[0], seat)
         if group is None:
             raise _not_in_any_layout()
@@ -119,13 +125,13 @@ class WaylandKeyboard:
             if stroke := keymap.strokes(seat.group, 0).get(symbol) or keymap.in_any_group(symbol):
                 return stroke
             if self._lender and not key.modifier:
-                return self._lender.lend([symbol])[symbol]
+                return self._lender.lend(symbol)
             if key.name in US_PLACES and not key.modifier:
                 return at_place(US_PLACES[key.name])
         elif stroke := keymap.strokes(seat.group, seat.locked).get(symbol):
             return stroke
         elif self._lender:
-            return self._lender.lend([symbol])[symbol]
+            return self._lender.lend(symbol)
         else:
             for group in keymap.groups:
                 if stroke := keymap.strokes(group, seat.locked).get(symbol):
@@ -142,9 +148,7 @@ class WaylandKeyboard:
 
     async def _use(self, group: int, seat: Seat) -> None:
         wanted = None if group == seat.group else group
-        if self._lender:
-            self._lender.follow(group)
-        elif self._switch and wanted != self._switched_to:
+        if self._switch and wanted != self._switched_to:
             await self._hands.deliver()  # Or the switch would overtake the keys before it.
             self._switched_to = group
             await self._switch.use_layout(wanted)

@@ -7,7 +7,7 @@ from PIL import Image
 from agentic_desktop.adapters.linux import xkb
 from agentic_desktop.adapters.linux.wayland.assembly import Groundwork
 from agentic_desktop.adapters.linux.wayland.compositor import Devices
-from agentic_desktop.adapters.linux.wlroots import screencopy
+from agentic_desktop.adapters.linux.wlroots import lent_keys, screencopy
 from agentic_desktop.adapters.linux.wlroots.devices import VirtualDevices
 from agentic_desktop.model.desktop import Display
 from agentic_desktop.model.errors import Code, DesktopError
@@ -17,6 +17,8 @@ NO_CAPTURE = "The compositor has no screencopy protocol."
 
 
 class DirectAccess:
+    at_once = lent_keys.AT_ONCE
+
     def __init__(self, ground: Groundwork):
         self._ground = ground
         self._screencopy = screencopy.Screencopy(ground.wayland) if self.can_capture else None
@@ -56,5 +58,5 @@ class DirectAccess:
     def follow(self, group: int) -> None:
         self._devices.follow(group)
 
-    def lend(self, symbols: list[int]) -> dict[int, xkb.Stroke]:
-        return self._devices.lend(symbols)
+    def lend(self, symbol: int) -> xkb.Stroke:
+        return self._devices.lent_keys.lend(symbol)

@@ -4,11 +4,12 @@ import os
 import time
 from functools import reduce
 
-from agentic_desktop.adapters.linux import evdev, xkb
+from agentic_desktop.adapters.linux import evdev
 from agentic_desktop.adapters.linux.wayland.compositor import INTO_PIXEL
 from agentic_desktop.adapters.linux.wayland.outputs import Outputs
-from agentic_desktop.adapters.linux.wayland.seat_keymap import OUR_MARK, SeatKeymap
+from agentic_desktop.adapters.linux.wayland.seat_keymap import SeatKeymap
 from agentic_desktop.adapters.linux.wayland.wire import Wayland
+from agentic_desktop.adapters.linux.wlroots.lent_keys import LentKeys
 from agentic_desktop.model.geometry import Point, Rect
 from agentic_desktop.model.keys import Axis
 
@@ -17,9 +18,6 @@ _MOTION_ABSOLUTE, _BUTTON, _FRAME, _AXIS_SOURCE, _AXIS_DISCRETE = 1, 2, 4, 5, 7
 _KEYMAP, _KEY, _MODIFIERS = 0, 1, 2
 _XKB_FORMAT, _WHEEL, _NOTCH_DISTANCE = 1, 0, 15
 _SUBPIXELS = 10
-# Browsers go by the place of these keys rather than by their symbols.
-_FIXED = {xkb.keysym(name): evdev.CODES[name] + evdev.XKB_OFFSET for name in ("Enter", "Tab", "Space")}
-_LENDABLE = [code + evdev.XKB_OFFSET for code in evdev.CHARACTER_CODES if code != evdev.CODES["Space"]]
 
 
 class VirtualDevices:
@@ -33,6 +31,7 @@ class VirtualDevices:
         self._pointer, self._keyboard = wayland.new({}), wayland.new({})
         pointers.request(0, "uu", keymap.seat.id, self._pointer.id)
         keyboards.request(0, "uu", keymap.seat.id, self._keyboard.id)
+        self.lent_keys = LentKeys(keymap)
         self._uploaded = b""
         self._keys: set[int] = set()
         self._group = 0
@@ -41,9 +40,10 @@ class VirtualDevices:
 
     async def move(self, to: Point, origin: Point | None) -> None:
         whole = reduce(Rect.union, (display.bounds for display in self._outputs.displays))
-        place = to.x - whole.x + INTO_PIXEL, to.y - whole.y + INTO_PIXEL, whole.width, whole.height
-        self._pointer.request(_MOTION_ABSOLUTE, "uuuuu", _now(), *(round(value * _SUBPIXELS) for value in place))
-        self._pointer.request(_FRAME)
+        for inset in INTO_PIXEL:
+            place = to.x - whole.x + inset, to.y - whole.y + inset, whole.width, whole.height
+            self._pointer.request(_MOTION_ABSOLUTE, "uuuuu", _now(), *(round(value * _SUBPIXELS) for value in place))
+            self._pointer.request(_FRAME)
 
     async def button(self, code: int, down: bool) -> None:
         self._pointer.request(_BUTTON, "uuu", _now(), code, down)
@@ -63,22 +63,7 @@ class VirtualDevices:
         await self._wayland.roundtrip()
 
     def follow(self, group: int) -> None:
-        self._upload(self._keymap.text, group)
-
-    def lend(self, symbols: list[int]) -> dict[int, xkb.Stroke]:
-        foreign = [symbol for symbol in dict.fromkeys(symbols) if symbol not in _FIXED]
-        places = _FIXED | dict(zip(foreign, _LENDABLE, strict=False))
-        names = "".join(f"<K{code}> = {code};" for code in places.values())
-        keys = "".join(f"key <K{code}> {{ [ {symbol:#x} ] }};" for symbol, code in places.items())
-        text = f"""xkb_keymap {{
-            xkb_keycodes {{ minimum = 8; maximum = 255; {names} }};
-            xkb_types {{ include "basic" }}; xkb_compat {{ include "basic" }};
-            xkb_symbols {{ name[Group1] = "{OUR_MARK}"; {keys} }};
-        }};"""
-        self._upload(text.encode(), 0)
-        return {symbol: xkb.Stroke(code) for symbol, code in places.items()}
-
-    def _upload(self, text: bytes, group: int) -> None:
+        text = self.lent_keys.keymap_text()
         if text != self._uploaded:
             with os.fdopen(os.memfd_create("keymap"), "wb", buffering=0) as file:
                 self._keyboard.request(_KEYMAP, "uhu", _XKB_FORMAT, file.fileno(), file.write(text + b"\0"))

@@ -9,6 +9,7 @@ from agentic_desktop.adapters.linux.x11.layout import Layout
 from agentic_desktop.adapters.linux.x11.server import XServer
 from agentic_desktop.adapters.linux.x11.toplevels import Toplevels
 from agentic_desktop.adapters.linux.x11.windows import X11Windows
+from agentic_desktop.model.desktop import Window
 from agentic_desktop.model.errors import Code, DesktopError
 from agentic_desktop.model.keys import Key
 from agentic_desktop.sdk.ledger import Ledger
@@ -32,7 +33,7 @@ class X11Keyboard:
         self._unmapped = server.connection.generate_id()
         server.core.CreateWindow(0, self._unmapped, server.root, 0, 0, 1, 1, 0, xproto.WindowClass.InputOnly, 0, 0, [])
 
-    async def untypable(self, text: str) -> str:
+    async def untypable(self, text: str, window: Window) -> str:
         self._layout.refresh()
         return "".join(char for char in dict.fromkeys(text) if not self._layout.can_reach(xkb.keysym(char)))
 
