@@ -16,7 +16,7 @@ Route = Literal["accessibility", "keys", "input_method"]
 # Keys that were sent cannot be recalled, so this bounds what can arrive after a stop.
 CHUNK_CHARACTERS = 32
 CATCH_UP_PATIENCE = 5.0
-READ_BACK_PATIENCE = 0.5
+READ_BACK_PATIENCE = 1.5
 # Enter and Tab go as keys, since applications drop or change them in committed text.
 _WITHOUT_COMMANDS = re.compile(r"[^\n\t]+")
 _NO_TREE = {Code.UNSUPPORTED, Code.NOT_FOUND, Code.TARGET_STALE, Code.AMBIGUOUS}

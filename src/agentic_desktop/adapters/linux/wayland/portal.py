@@ -60,13 +60,13 @@ class PortalSession:
     def __init__(self, on_closed: Callable[[], None]):
         self._on_closed = on_closed
         self._bus: Bus | None = None
+        self._session: Remote | None = None
         self._tokens = (f"request{number}" for number in itertools.count())
         self.devices: EisDevices | NotifyDevices | None = None
         self.streams: Streams | None = None
         # Each stream's node, and the corner of the display that it shows. None is the whole desktop.
         self.sources: dict[int, Point | None] = {}
         self.restore_token: str | None = None
-        # By the desktop, rather than by `close`.
         self.ended = False
 
     async def start(self, means: Means, restore_token: str | None) -> None:
@@ -75,12 +75,22 @@ class PortalSession:
             handle = await self._obtain_consent(bus, means, restore_token)
             await self._connect(bus, handle, means)
         except BaseException as error:
-            self.close()
+            self._drop()
             if isinstance(error, BusError):
                 raise RefusedError(Code.FAILED, f"The desktop's portal failed: {error}.", _DOCTOR) from None
             raise
 
-    def close(self) -> None:
+    async def close(self) -> None:
+        """The desktop's end goes first: Mutter 48 can crash when a running stream loses its reader."""
+        was_running, self.ended = not self.ended, True
+        try:
+            if was_running and self._session:
+                with suppress(BusError):
+                    await self._session.call("Close")
+        finally:
+            self._drop()
+
+    def _drop(self) -> None:
         for resource in filter(None, (self.devices, self.streams)):
             resource.close()
         if self._bus:
@@ -88,7 +98,7 @@ class PortalSession:
         self._bus = self.streams = None
 
     def _on_ended(self) -> None:
-        if self._bus:
+        if self._bus and not self.ended:
             self.ended = True
             self._on_closed()
 
@@ -100,7 +110,8 @@ class PortalSession:
         remote_desktop = portal(bus, "RemoteDesktop")
         made = await self._request(remote_desktop, "CreateSession", "", session_handle_token=Variant("s", "session"))
         handle = str(made["session_handle"])
-        await bus.remote(_NAME, handle, "org.freedesktop.portal.Session").on("Closed", lambda *_: self._on_ended())
+        self._session = bus.remote(_NAME, handle, "org.freedesktop.portal.Session")
+        await self._session.on("Closed", lambda *_: self._on_ended())
         await bus.watch(_NAME, self._on_ended)
         wanted = {"types": Variant("u", _KEYBOARD_AND_POINTER), "persist_mode": Variant("u", _UNTIL_REVOKED)}
         if restore_token:

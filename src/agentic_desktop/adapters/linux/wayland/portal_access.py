@@ -1,6 +1,7 @@
 """Access through the portal, kept up while displays come, go and move."""
 
 import asyncio
+import logging
 import time
 from collections.abc import Callable
 from contextlib import suppress
@@ -21,8 +22,10 @@ from agentic_desktop.model.geometry import Rect
 from agentic_desktop.model.product import COMMAND
 from agentic_desktop.sdk.adapter import Notice, Revoked, Unshared
 
-# One change of layout arrives as several events.
-LAYOUT_SETTLE_SECONDS = 0.15
+log = logging.getLogger(__name__)
+
+# One change of layout arrives as several events, and GNOME loses a consent that is restored in the middle of them.
+LAYOUT_SETTLE_SECONDS = 0.3
 # A restored session that takes longer than this is asking the human again.
 RESTORE_PATIENCE = 10.0
 FIRST_FRAME_PATIENCE = 5.0
@@ -61,11 +64,11 @@ class PortalAccess:
         async with self._changing:
             await self._start(None)
 
-    def close(self) -> None:
+    async def close(self) -> None:
         if self._following:
             self._following.cancel()
         if self._session:
-            self._session.close()
+            await self._session.close()
 
     async def displays(self) -> list[Display]:
         await self._current()
@@ -102,14 +105,15 @@ class PortalAccess:
         session, layout = PortalSession(self._doubt), self._outputs.displays
         changes = self._outputs.changes
         await session.start(self._means, earlier.restore_token if earlier else None)
-        if self._session:
-            self._session.close()
+        replaced = self._session
         shown = {d.id for d in layout if any(corner and corner in d.bounds for corner in session.sources.values())}
         agreed = shown or (earlier.displays if earlier else {display.id for display in layout})
         self._session, self._layout, self._changes = session, layout, changes
         self._consent = Consent(session.restore_token, frozenset(agreed))
         consent.keep(self._consent_file, self._consent)
         self._tell(Unshared(tuple(display.id for display in layout if display.id not in agreed)))
+        if replaced:
+            await replaced.close()
 
     async def _current(self) -> PortalSession:
         while self._following and not self._following.done():
@@ -127,15 +131,25 @@ class PortalAccess:
         """A change of layout ends GNOME's streams without a word and closes Plasma's session, so it starts again."""
         async with self._changing:
             while self._session and (self._session.ended or self._outputs.changes != self._changes):
-                await asyncio.sleep(LAYOUT_SETTLE_SECONDS)
-                if self._outputs.changes == self._changes:
-                    return self._end("The sharing was stopped from the desktop.")
-                if not self._can_restore():
-                    return self._end("A shared display was disconnected, so the desktop must ask for consent again.")
-                try:
-                    await asyncio.wait_for(self._start(self._consent), RESTORE_PATIENCE)
-                except (DesktopError, TimeoutError):
-                    return self._end("The displays changed, and the desktop did not renew its consent.")
+                if cause := await self._restart():
+                    await self._end(cause)
+
+    async def _restart(self) -> str | None:
+        """Returns the reason if access must end."""
+        changes = None
+        while changes != self._outputs.changes:
+            changes = self._outputs.changes
+            await asyncio.sleep(LAYOUT_SETTLE_SECONDS)
+        if changes == self._changes:
+            return "The sharing was stopped from the desktop."
+        if not self._can_restore():
+            return "A shared display was disconnected, so the desktop must ask for consent again."
+        try:
+            await asyncio.wait_for(self._start(self._consent), RESTORE_PATIENCE)
+        except (DesktopError, TimeoutError) as error:
+            log.warning("The portal session did not start again: %r", error)
+            was_overtaken = isinstance(error, RefusedError) and changes != self._outputs.changes
+            return None if was_overtaken else "The displays changed, and the desktop did not renew its consent."
         return None
 
     def _can_restore(self) -> bool:
@@ -144,8 +158,8 @@ class PortalAccess:
         by_display = self._means.screens and self._means.dialect.stream_per_display
         return self._consent is not None and (not by_display or self._consent.displays <= attached)
 
-    def _end(self, cause: str) -> None:
+    async def _end(self, cause: str) -> None:
         session, self._session = self._session, None
         self._tell(Revoked(cause))
         if session:
-            session.close()
+            await session.close()

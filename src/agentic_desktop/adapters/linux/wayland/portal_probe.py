@@ -32,7 +32,7 @@ async def portal_access(
     means = Means(version >= _EIS_VERSION and _loads("eis"), no_capture is None, dialect)
     consent_file = Locations.of(os.environ).consent / ground.adapter.backend
     access = PortalAccess(ground.outputs, means, consent_file, ground.adapter.tell)
-    ground.closing.callback(access.close)
+    ground.closing.push_async_callback(access.close)
 
     def usable(name: str, how: str, status: Support = "available") -> Capability:
         if consent.recall(consent_file):
