@@ -23,7 +23,7 @@ _NEW_USER = "tests/logins/test_new_user.py"
 # Each desktop's logins: the arguments for pytest, and the lab's variables. They share one home.
 _LOGINS = [([_NEW_USER, "-k", "setup"], {}), ([_NEW_USER, "-k", "next_login"], {}), (["tests/desktop"], {})]
 LOGINS = {
-    "gnome": _LOGINS,
+    "gnome": [*_LOGINS, (["tests/logins/test_whole_pixels.py"], {"LAB_MUTTER_FEATURES": "[]"})],
     "kde": [*_LOGINS, (["tests/logins/test_no_gpu.py"], {"LAB_KWIN_COMPOSE": "Q"})],
     "sway": _LOGINS,
 }

@@ -60,7 +60,7 @@ def render(results: Mapping[str, Results]) -> str:
         for test, meaning in TESTS.items()
     ]
     refusals = [
-        [title, "; ".join(results[name].refused) or "none"] for name, (title, _) in DESKTOPS.items() if name != "xfce"
+        [title, ", ".join(results[name].refused) or "none"] for name, (title, _) in DESKTOPS.items() if name != "xfce"
     ]
     versions = [[title, _versions(results[name], packages)] for name, (title, packages) in DESKTOPS.items()]
     qt = f"Qt {metadata.version('pyside6-essentials')}"
@@ -83,7 +83,8 @@ def render(results: Mapping[str, Results]) -> str:
 def _cell(cases: list[bool] | None) -> str:
     if not cases:
         return "not run"
-    return f"all {len(cases)}" if all(cases) else f"**{sum(cases)} of {len(cases)}**"
+    count = f"{sum(cases)} of {len(cases)}"
+    return count if all(cases) else f"**{count}: failing**"
 
 
 def _versions(results: Results, packages: str) -> str:

@@ -1,8 +1,11 @@
 import asyncio
 
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 from agentic_desktop.adapters.linux.apps import DesktopEntries, command_of
+from agentic_desktop.install.entries import exec_line
 
 
 @pytest.mark.parametrize(
@@ -31,3 +34,9 @@ def test_the_users_entries_win_and_broken_ones_are_skipped(tmp_path):
         (tmp_path / name).write_bytes(text.encode())
     entries = DesktopEntries({"XDG_DATA_HOME": f"{tmp_path}/own", "XDG_DATA_DIRS": f"{tmp_path}/shared"})
     assert [app.id for app in asyncio.run(entries.installed())] == ["vendor-windows"]
+
+
+@given(st.lists(st.text("ab /\"'`$\\%\né;", min_size=1, max_size=6), min_size=1, max_size=4))
+def test_a_command_that_setup_writes_reads_back_whatever_its_paths(command):
+    line = exec_line(command)
+    assert ("\n" in line, command_of({"Exec": line})) == (False, command)

@@ -74,7 +74,7 @@ def _command(toolkit, platform, url, folder):
 
 
 def _behind_proxy(environ, folder, closing):
-    """As a Flatpak is: it reaches the accessibility bus through a proxy, and its own socket is out of our sight."""
+    """As for a Flatpak, the accessibility bus then sees the proxy's process instead of the application's."""
     ask = ["dbus-send", "--print-reply=literal", "--dest=org.a11y.Bus", "/org/a11y/bus", "org.a11y.Bus.GetAddress"]
     address = subprocess.run(ask, env=environ, check=True, capture_output=True, text=True).stdout.strip()
     closing.enter_context(_running([shutil.which("xdg-dbus-proxy"), address, folder / "bus"], environ))

@@ -2,6 +2,7 @@
 
 import asyncio
 from collections.abc import Callable
+from contextlib import suppress
 from typing import Any, Self
 
 from agentic_desktop.control import menu
@@ -11,6 +12,7 @@ from agentic_desktop.freedesktop.bus import Bus
 from agentic_desktop.model.control import Show
 from agentic_desktop.model.status import FaceKind, State, Status
 
+RECHECK_SECONDS = 3.0
 _COMMANDS = (*menu.LABELS, "emergency")
 
 
@@ -63,7 +65,10 @@ class GnomePanel:
 
     async def _follow(self) -> None:
         """The shell stops its extensions while the screen is locked, and the human can switch them off."""
-        while await self._doubt.wait():
+        while True:
+            # Nothing announces that `setup` has installed it.
+            with suppress(TimeoutError):
+                await asyncio.wait_for(self._doubt.wait(), RECHECK_SECONDS if self.obstacle else None)
             self._doubt.clear()
             await self._examine()
             self._on_change()
