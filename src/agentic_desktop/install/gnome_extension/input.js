@@ -19,13 +19,14 @@ const pause = milliseconds => new Promise(resolve => setTimeout(resolve, millise
 
 export class Input {
     constructor() {
-        this._ours = new WeakSet();
         this._switched = false;
     }
 
     // Virtual devices all have one name, so those that appear from now on count as the layer's.
     begin() {
         this.end();
+        // Not a WeakSet: a device's wrapper would be collected, and come back as a stranger.
+        this._ours = new Set();
         this._humanAt = null;
         this._humanIsLast = true;
         seat().connectObject('device-added', (_seat, device) => device.get_device_node() || this._ours.add(device), this);

@@ -29,6 +29,8 @@ class Hands:
         # The XKB mask of the modifiers among those keys.
         self.modifiers = 0
         self.last_input = 0.0
+        # Presses and releases since a window last caught up.
+        self.unconfirmed = 0
 
     async def undo_ledger(self) -> None:
         if self._ledger["buttons"] and (devices := await self._access.devices_unasked()):
@@ -51,6 +53,7 @@ class Hands:
     async def send(self, kind: Kind, transitions: Iterable[tuple[int, bool]]) -> None:
         devices = await self.devices()
         for code, down in transitions:
+            self.unconfirmed += 1
             if down:
                 self.down[kind].add(code)
                 self._ledger.add("buttons", self.down["button"])

@@ -33,7 +33,8 @@ class WaylandWindows:
     async def catch_up(self, window: str, patience: float) -> bool:
         """Only the compositor can ping a window, so its application is asked through accessibility instead."""
         await self._hands.deliver()
-        answered = await self._echo.answers(self._pids.get(window), patience)
+        events, self._hands.unconfirmed = self._hands.unconfirmed, 0
+        answered = await self._echo.answers(self._pids.get(window), events, patience)
         if answered is None:
             await asyncio.sleep(min(patience, BLIND_WAIT_SECONDS))
         return answered is not False
