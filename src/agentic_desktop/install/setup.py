@@ -92,7 +92,7 @@ async def _desktop(bus: Bus) -> Outcome:
     if await bus.owner("org.gnome.Shell"):
         return await _gnome(bus)
     if os.environ.get("SWAYSOCK"):
-        return "available", f"Sway needs nothing. For autostart, add `exec {COMMAND} start` to its config."
+        return "available", "Sway needs nothing."
     return "unsupported", "On Wayland the layer needs GNOME, Plasma or Sway."
 
 
@@ -114,6 +114,8 @@ async def _autostart(offer: Offer) -> Outcome:
     if not (entries.autostart_entry().exists() or offer(_AUTOSTART)):
         return "degraded", _DECLINED
     entries.write_launcher(entries.autostart_entry())
+    if os.environ.get("SWAYSOCK"):
+        return "degraded", f"Sway reads no autostart entries. Add `exec {COMMAND} start` to its config."
     return "available", "The switch appears at each login, disabled."
 
 

@@ -9,20 +9,19 @@ import msgspec
 from PIL import Image
 
 from agentic_desktop.adapters.linux.wayland.compositor import Seat
-from agentic_desktop.adapters.linux.wayland.described import Described, windows_of
+from agentic_desktop.adapters.linux.wayland.scripted import ScriptedShell
 from agentic_desktop.freedesktop import gnome_extension
 from agentic_desktop.freedesktop.bus import Bus, BusError
 from agentic_desktop.imaging.encoding import cut_out
 from agentic_desktop.model.desktop import Window
 from agentic_desktop.model.errors import Code, DesktopError
-from agentic_desktop.model.geometry import Point
 from agentic_desktop.model.product import COMMAND
 
 # The control names this worker to the extension at about the time that it begins.
 NAMING_PATIENCE = 5.0
 
 
-class GnomeShell:
+class GnomeShell(ScriptedShell):
     def __init__(self, bus: Bus):
         self._extension = gnome_extension.extension(bus)
 
@@ -38,22 +37,9 @@ class GnomeShell:
             else:
                 return
 
-    async def stack(self) -> list[Window]:
-        return windows_of(await self.ask(list[Described], "stack"))
-
-    async def at(self, point: Point) -> Window | None:
-        return next(iter(windows_of(await self.ask(list[Described], "at", point.x, point.y))), None)
-
-    async def focus(self, window: str) -> None:
-        await self.ask(None, "focus", window)
-
     async def seat(self) -> Seat:
         seat: Seat = await self.ask(Seat, "seat")
         return seat
-
-    async def primary(self) -> Point | None:
-        point: Point | None = await self.ask(Point | None, "primary")
-        return point
 
     async def drain(self) -> None:
         await self.ask(None, "drain")

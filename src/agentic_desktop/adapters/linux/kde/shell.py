@@ -3,19 +3,19 @@
 import asyncio
 from collections.abc import Callable
 from contextlib import suppress
+from typing import Any
 
 from PIL import Image
 
 from agentic_desktop.adapters.linux.kde import trusted
 from agentic_desktop.adapters.linux.kde.script import Script
 from agentic_desktop.adapters.linux.wayland.compositor import Seat
-from agentic_desktop.adapters.linux.wayland.described import Described, windows_of
+from agentic_desktop.adapters.linux.wayland.scripted import ScriptedShell
 from agentic_desktop.adapters.linux.wayland.wire import Proxy, Wayland
 from agentic_desktop.freedesktop.bus import Bus, BusError
 from agentic_desktop.freedesktop.kwin_helper import KEY_STATES
 from agentic_desktop.model.desktop import Window
 from agentic_desktop.model.errors import Code, DesktopError
-from agentic_desktop.model.geometry import Point
 from agentic_desktop.sdk.ledger import Ledger
 
 # XKB's masks by the protocol's keys: Caps Lock and Num Lock; then Alt, Control, Shift, Meta and AltGr.
@@ -23,7 +23,7 @@ _LOCKS = {0: 1 << 1, 1: 1 << 4}
 _MODIFIERS = {3: 1 << 3, 4: 1 << 2, 5: 1 << 0, 6: 1 << 6, 7: 1 << 7}
 
 
-class KwinShell:
+class KwinShell(ScriptedShell):
     def __init__(self, script: Script, bus: Bus, wayland: Wayland, ledger: Ledger):
         self._script = script
         self._wayland = wayland
@@ -39,25 +39,15 @@ class KwinShell:
             self._wayland = connection
             self._key_states = connection.bind(KEY_STATES, 5, {0: ("uu", self._on_key_state)})
 
-    async def stack(self) -> list[Window]:
-        return windows_of(await self._script.ask(list[Described], "stack"))
-
-    async def at(self, point: Point) -> Window | None:
-        return next(iter(windows_of(await self._script.ask(list[Described], "at", point.x, point.y))), None)
-
-    async def focus(self, window: str) -> None:
-        await self._script.ask(None, "focus", window)
+    async def ask(self, answer: Any, method: str, *arguments: Any) -> Any:
+        return await self._script.ask(answer, method, *arguments)
 
     async def seat(self) -> Seat:
         if self._key_states:
             self._key_states.request(0)
-        seat, group, _ = await asyncio.gather(self._script.ask(Seat, "seat"), self._humans_group(), self.drain())
+        seat, group, _ = await asyncio.gather(self.ask(Seat, "seat"), self._humans_group(), self.drain())
         locked, modifiers = self._mask(_LOCKS), self._mask(_MODIFIERS)
         return Seat(focus=seat.focus, pointer=seat.pointer, group=group, locked=locked, modifiers=modifiers)
-
-    async def primary(self) -> Point | None:
-        point: Point = await self._script.ask(Point, "primary")
-        return point
 
     async def drain(self) -> None:
         for _ in range(2):  # The first may be answered in the same turn of KWin's loop as the input, and before it.

@@ -1,10 +1,13 @@
-"""A window as a compositor's script describes it."""
+"""What GNOME's extension and KWin's script have in common: their commands, and how they describe a window."""
+
+from abc import ABC, abstractmethod
+from typing import Any
 
 from msgspec import Struct
 
 from agentic_desktop.adapters.linux.protected import is_protected
 from agentic_desktop.model.desktop import Window, WindowKind
-from agentic_desktop.model.geometry import Rect
+from agentic_desktop.model.geometry import Point, Rect
 
 # Left, top, width and height, which are fractional at fractional scales.
 Box = tuple[float, float, float, float]
@@ -41,7 +44,26 @@ class Described(Struct, kw_only=True):
         )
 
 
-def windows_of(described: list[Described]) -> list[Window]:
+class ScriptedShell(ABC):
+    @abstractmethod
+    async def ask(self, answer: Any, method: str, *arguments: Any) -> Any:
+        """The result of one of the script's commands, as the type `answer`."""
+
+    async def stack(self) -> list[Window]:
+        return _windows_of(await self.ask(list[Described], "stack"))
+
+    async def at(self, point: Point) -> Window | None:
+        return next(iter(_windows_of(await self.ask(list[Described], "at", point.x, point.y))), None)
+
+    async def focus(self, window: str) -> None:
+        await self.ask(None, "focus", window)
+
+    async def primary(self) -> Point | None:
+        point: Point | None = await self.ask(Point | None, "primary")
+        return point
+
+
+def _windows_of(described: list[Described]) -> list[Window]:
     """One that has no size yet is left out."""
     return [window for window in map(Described.window, described) if window.bounds.width and window.bounds.height]
 
