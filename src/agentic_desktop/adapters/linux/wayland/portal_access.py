@@ -89,9 +89,8 @@ class PortalAccess:
     async def frame(self, display: Display) -> tuple[Image.Image, Rect]:
         session, end = await self._current(), time.monotonic() + FIRST_FRAME_PATIENCE
         if not session.sources:
-            raise DesktopError(
-                Code.UNSUPPORTED, "The desktop gives no pictures of the screen.", f"Run `{COMMAND} doctor`."
-            )
+            hint = f"Run `{COMMAND} doctor`. If it finds nothing, run `{COMMAND} setup --forget-consent`."
+            raise DesktopError(Code.UNSUPPORTED, "The desktop gives no pictures of the screen.", hint)
         everything = reduce(Rect.union, (other.bounds for other in self._layout))
         for node, corner in session.sources.items():
             while (corner is None or corner in display.bounds) and session.streams and time.monotonic() < end:
