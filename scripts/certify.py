@@ -39,7 +39,14 @@ def run_in_lab(desktop: str) -> bool:
     statuses = []
     with tempfile.TemporaryDirectory() as home:
         for number, (arguments, variables) in enumerate(LOGINS[desktop]):
-            pytest = ["pytest", "-q", "-p", "no:cacheprovider", f"--junitxml=/run/share/{desktop}-{number}.xml"]
+            pytest = [
+                "pytest",
+                "-q",
+                "--maxfail=4",
+                "-p",
+                "no:cacheprovider",
+                f"--junitxml=/run/share/{desktop}-{number}.xml",
+            ]
             environ = os.environ | variables | {"LAB_SHARE": str(RESULTS), "LAB_USER_HOME": home}
             statuses.append(subprocess.call([LAB, "run", desktop, *pytest, *arguments], env=environ))
     return not any(statuses)

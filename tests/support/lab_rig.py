@@ -6,7 +6,7 @@ import subprocess
 import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -14,6 +14,7 @@ from pathlib import Path
 from dbus_fast import Variant
 from msgspec.structs import replace
 
+from agentic_desktop import Desktop, DesktopError
 from agentic_desktop.adapters.linux import evdev
 from agentic_desktop.conformance import scene
 from agentic_desktop.conformance.fixture_process import FixtureProcess
@@ -172,6 +173,9 @@ class LabRig(SessionRig):
             yield
         finally:
             self.arrange(USUAL)
+            # This waits for the new portal session, whose consent GNOME loses if the next change overtakes it.
+            with Desktop("watcher", environ=self.environ) as desktop, suppress(DesktopError):
+                desktop.displays.list()
 
     def other_display_layout(self):
         return self.arranged(Placing(), Placing(scale=1.5, rotated=True))
