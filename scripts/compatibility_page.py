@@ -35,8 +35,9 @@ METHOD = """\
 - The desktops are the real programs, with virtual displays and software rendering. No GPU or physical input device
   is tested. The human is a second set of virtual devices, and a display is attached by switching it on.
 - logind and GDM are mocks, so sleep is only its signal. The lock screens are real.
-- The Wayland desktops run GTK 3, GTK 4, Qt 6, Chromium and Firefox, natively and through Xwayland, in the layouts
-  us, de, fr and ru. The texts are in `tests/desktop/wayland`.
+- The Wayland desktops run GTK 3, GTK 4, Qt 6, Chromium and Firefox, natively and through Xwayland, with us as
+  the active layout. The layouts de, fr and ru are active only in a Qt window.
+  The texts are in `tests/desktop/wayland`.
 - A sandboxed application is a GTK one behind xdg-dbus-proxy. No real Flatpak is tested.
 - Other versions of these desktops are untested. Input methods that compose, such as Pinyin, are untested.
 """

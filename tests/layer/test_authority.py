@@ -1,3 +1,5 @@
+import asyncio
+
 import pytest
 
 from agentic_desktop import Desktop, DesktopError
@@ -84,6 +86,16 @@ def test_a_program_cannot_nag_but_the_human_can_still_enable(stage):
     stage.human.choose("Enable agent access")
     stage.human.answer(allow=True)
     until(lambda: stage.state() is State.ENABLED)
+
+
+def test_a_prompt_that_is_given_up_before_it_shows_counts_as_nagging(stage, monkeypatch):
+    with monkeypatch.context() as patch:
+        patch.setattr(lease.Lease, "vacated", lambda *_: asyncio.Event().wait())
+        for _ in range(prompts.REFUSALS):
+            with refused(Code.APPROVAL_REQUIRED):
+                stage.agent.agents.add("late", timeout=0.05)
+    with refused(Code.BUSY):
+        stage.agent.agents.add("late", timeout=0.05)
 
 
 def test_a_hold_expires(stage, monkeypatch):

@@ -43,23 +43,27 @@ class Prompts:
         """Returns only if the human allows it."""
         if not await self._control.ensure():
             raise DesktopError(Code.DISABLED, self._control.absence, f"Run `{COMMAND} start` inside the desktop.")
-        async with self.agents_paused(from_human) as (number, answer):
-            allowed = False
-            try:
-                if not answer.done():
-                    self._control.send(replace(prompt, id=number))
-                allowed = await answer
-            finally:
-                self._control.send(Withdraw(number))
-                if not allowed and not from_human:
-                    self._refusals.append(time.monotonic())
+        self.require_free(from_human)
+        allowed = False
+        try:
+            async with self.agents_paused() as (number, answer):
+                try:
+                    if not answer.done():
+                        self._control.send(replace(prompt, id=number))
+                    allowed = await answer
+                finally:
+                    self._control.send(Withdraw(number))
+        finally:
+            # Even one that was given up before it showed has interrupted the agents.
+            if not allowed and not from_human:
+                self._refusals.append(time.monotonic())
         if not allowed:
             raise DesktopError(Code.DENIED, "The human did not allow it.", "Do not ask again unless they say so.")
 
     @asynccontextmanager
-    async def agents_paused(self, from_human: bool) -> AsyncIterator[tuple[int, asyncio.Future[bool]]]:
+    async def agents_paused(self) -> AsyncIterator[tuple[int, asyncio.Future[bool]]]:
         """For the length of one question, ours or the desktop's. It gives the question's number and answer."""
-        self.require_free(from_human)
+        self.require_free(from_human=True)
         question = self._open = next(self._numbers), asyncio.get_running_loop().create_future()
         try:
             self._gate.pause(True)

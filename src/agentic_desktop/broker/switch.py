@@ -58,7 +58,7 @@ class Switch:
 
     async def share_displays(self) -> None:
         generation = self._gate.admit()
-        async with self._prompts.agents_paused(from_human=True):
+        async with self._prompts.agents_paused():
             await self._supervisor.ask_desktop("share_displays", generation)
 
     def revoke(self, cause: str, rest_in: State = State.DISABLED) -> None:

@@ -14,6 +14,7 @@ UUID = "agentic-desktop-layer@w3bs.org"
 # As in the extension's metadata. The shell goes on running the one that it loaded at login.
 VERSION = 1
 OLDEST_SHELL = 45
+GNOME_SHELL = "org.gnome.Shell"
 SHELL_NAME, CONTROL_NAME = f"{APP_ID}.Shell", f"{APP_ID}.Control"
 _ACTIVE, _ERROR, _OUT_OF_DATE = 1, 3, 4
 
@@ -27,7 +28,7 @@ def extension(bus: Bus) -> Remote:
 
 
 def manager(bus: Bus) -> Remote:
-    return bus.remote("org.gnome.Shell", "/org/gnome/Shell", "org.gnome.Shell.Extensions")
+    return bus.remote(GNOME_SHELL, "/org/gnome/Shell", "org.gnome.Shell.Extensions")
 
 
 def request(method: str, *arguments: Any) -> tuple[str, str, str]:

@@ -89,7 +89,7 @@ async def _desktop(bus: Bus) -> Outcome:
             return "unsupported", reason
         kde.install_helper()
         return "available", "Plasma: KWin lets the layer's helper capture windows and see Caps Lock."
-    if await bus.owner("org.gnome.Shell"):
+    if await bus.owner(gnome_extension.GNOME_SHELL):
         return await _gnome(bus)
     if os.environ.get("SWAYSOCK"):
         return "available", "Sway needs nothing."

@@ -14,7 +14,7 @@ from agentic_desktop.control.linux.session_watch import SessionWatch
 from agentic_desktop.control.linux.sway_link import SwayLink
 from agentic_desktop.control.linux.tray import Tray
 from agentic_desktop.control.menu import Choose
-from agentic_desktop.freedesktop import kwin, sway
+from agentic_desktop.freedesktop import gnome_extension, kwin, sway
 from agentic_desktop.freedesktop.bus import Bus, BusError
 from agentic_desktop.model.product import DISTRIBUTION
 
@@ -64,7 +64,7 @@ async def _integrate_compositor(found: Integration, bus: Bus, choose: Choose, on
         found.on_exit += [shortcut.close, raiser.unload]
         with suppress(BusError):
             await raiser.load(_KEEP_IN_FRONT % os.getpid())
-    elif await bus.owner("org.gnome.Shell"):
+    elif await bus.owner(gnome_extension.GNOME_SHELL):
         panel = await GnomePanel.start(bus, choose, on_change)
         found.faces.append(panel)
         found.shortcuts.append(panel)

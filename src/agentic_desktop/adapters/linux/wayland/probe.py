@@ -8,7 +8,7 @@ from agentic_desktop.adapters.linux.wayland import outputs
 from agentic_desktop.adapters.linux.wayland.assembly import Groundwork
 from agentic_desktop.adapters.linux.wayland.seat_keymap import SeatKeymap
 from agentic_desktop.adapters.linux.wayland.wire import Wayland
-from agentic_desktop.freedesktop import kwin
+from agentic_desktop.freedesktop import gnome_extension, kwin
 from agentic_desktop.freedesktop.bus import Bus, BusError
 from agentic_desktop.model.errors import Code, DesktopError
 from agentic_desktop.sdk.adapter import Adapter, Revoked
@@ -49,7 +49,7 @@ async def _provide_compositor(ground: Groundwork) -> None:
             from agentic_desktop.adapters.linux.kde.probe import provide_kde
 
             return await provide_kde(ground, bus)
-        if await bus.owner("org.gnome.Shell"):
+        if await bus.owner(gnome_extension.GNOME_SHELL):
             from agentic_desktop.adapters.linux.gnome.probe import provide_gnome
 
             return await provide_gnome(ground, bus)
