@@ -98,11 +98,12 @@ def test_what_is_absent_or_unusable_opens_no_prompt(stage, folder):
         stage.agent.adapters.approve("sample")
 
 
-def test_a_display_is_captured_where_windows_cannot_be_listed(stage, monkeypatch):
+def test_no_display_is_captured_where_closed_windows_cannot_be_found(stage, monkeypatch):
     async def stack(_):
         raise DesktopError(Code.UNSUPPORTED, "There is no list.", "Capture the display.")
 
     monkeypatch.setattr(MemoryWindows, "stack", stack)
-    assert stage.agent.screen.capture().width == 1280
+    with refused(Code.UNSUPPORTED):
+        stage.agent.screen.capture()
     with refused(Code.UNSUPPORTED):
         stage.agent.screen.capture(window="focused")

@@ -97,7 +97,7 @@ def test_every_method_of_a_part_that_acts_needs_more_than_observing():
 def test_restricted_operates_elements_but_sends_no_real_input(stage):
     stage.agent.agents.update("second", "restricted")
     second = stage.client("second")
-    second.element.click(second.find(window=stage.window, name="Agree").elements[0].ref)
+    stage.allowed(lambda: second.element.click(second.find(window=stage.window, name="Agree").elements[0].ref))
     with pytest.raises(DesktopError, match=r"lacks the `keyboard` permission.*--policy desktop"):
         second.keyboard.press(key="a")
     assert stage.report().checked

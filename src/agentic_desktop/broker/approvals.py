@@ -1,10 +1,11 @@
-"""The human's leave for one call, where a policy says to ask each time, and for each mail."""
+"""The human's leave for one call, where a policy says to ask each time, and for each mail, or for an application."""
 
 import asyncio
 import hashlib
 import itertools
+import secrets
 import time
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Coroutine
 from dataclasses import dataclass
 from typing import Any, TypeVar, cast
 
@@ -53,11 +54,35 @@ class Approvals:
         if key not in self._open:
             prompt, subject = await prepare()
             if key not in self._open:
-                asking, expires = asyncio.create_task(self._ask(prompt)), now + PROMPT_SECONDS + ANSWER_SECONDS
-                self._open[key] = _Approval(f"a{next(self._numbers)}", asking, expires, subject)
+                self._open[key] = self._begin(self._ask(prompt), subject)
+        return cast(_Subject, await self._answer(call, key, call.deadline))
+
+    async def obtain_for_good(
+        self, call: Call, prompt: Prompt, remember: Callable[[bool], Awaitable[None]], deadline: float
+    ) -> None:
+        """For a question whose answer is kept elsewhere, even if it comes after the call has ended."""
+
+        async def ask() -> DesktopError | None:
+            refusal = await self._ask(prompt)
+            try:
+                if refusal is None or refusal.details.get("declined"):
+                    await remember(refusal is None)
+            except DesktopError as failure:
+                return failure
+            return refusal
+
+        key = secrets.token_bytes()
+        self._open[key] = self._begin(ask(), None)
+        await self._answer(call, key, deadline)
+
+    def _begin(self, asking: Coroutine[Any, Any, DesktopError | None], subject: object) -> _Approval:
+        expires = time.monotonic() + PROMPT_SECONDS + ANSWER_SECONDS
+        return _Approval(f"a{next(self._numbers)}", asyncio.create_task(asking), expires, subject)
+
+    async def _answer(self, call: Call, key: bytes, deadline: float) -> object:
         approval, call.approval = self._open[key], "unanswered"
         # The rest of the call's time is for the action.
-        await asyncio.wait([approval.asking], timeout=min(WAIT_SECONDS, (call.deadline - now) * 2 / 3))
+        await asyncio.wait([approval.asking], timeout=min(WAIT_SECONDS, (deadline - time.monotonic()) * 2 / 3))
         if not approval.asking.done():
             hint = f"Use `wait approval {approval.id}`, then make the same call again."
             raise DesktopError(Code.APPROVAL_REQUIRED, "The human has been asked.", hint, approval=approval.id)
@@ -68,7 +93,7 @@ class Approvals:
             call.approval = "refused" if refusal.code == Code.DENIED else None
             raise refusal
         call.approval = "allowed"
-        return cast(_Subject, approval.subject)
+        return approval.subject
 
     async def answer_to(self, approval_id: str) -> None:
         """Returns once the human has allowed it."""

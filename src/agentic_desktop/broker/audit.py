@@ -77,7 +77,7 @@ def _where(wanted: AuditFilter) -> tuple[str, list[str]]:
     tests = {
         "agent = ?": wanted.agent,
         "task = ?": wanted.task,
-        "instr(lower(operation || ' ' || coalesce(app, '')), lower(?))": wanted.text,
+        "instr(lower(operation || ' ' || coalesce(app, '') || ' ' || coalesce(action, '')), lower(?))": wanted.text,
     }
     given = {test: value for test, value in tests.items() if value}
     return " AND ".join([*given, _KINDS[wanted.only] if wanted.only else "1"]), list(given.values())

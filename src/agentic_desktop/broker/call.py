@@ -3,7 +3,7 @@
 import asyncio
 import time
 from dataclasses import dataclass, field
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from agentic_desktop.broker.roster import Grant
 from agentic_desktop.model.envelope import timestamp
@@ -11,6 +11,10 @@ from agentic_desktop.model.errors import Code, Delivery, DesktopError
 from agentic_desktop.model.policies import Permission
 from agentic_desktop.model.status import Approval, AuditEntry
 from agentic_desktop.operations.declaration import Operation
+from agentic_desktop.operations.support import phrases
+
+if TYPE_CHECKING:
+    from agentic_desktop.broker.core import Core
 
 
 @dataclass(eq=False)
@@ -40,6 +44,7 @@ class Call:
     task: str | None = None
     audit_row: asyncio.Future[int] | None = None
     app: str | None = None
+    control: str | None = None
     # What has gone to the desktop: dispatches that ended, one that has not, and the handler's own count.
     sent: bool = False
     sending: bool = False
@@ -49,6 +54,8 @@ class Call:
     # The permission that the call needed, and whether that was for the human to allow.
     permission: Permission | None = None
     approval: Approval | None = None
+    # The human has seen this very call, with its arguments, and allowed it.
+    approved: bool = False
     # This action has been counted against the grant's limit.
     counted: bool = False
     concealed: bool = False
@@ -84,20 +91,26 @@ class Call:
             error.delivery = "complete"
         return error
 
-    def entry(self, operation: str, backend: str | None, outcome: str, delivery: Delivery, began: float) -> AuditEntry:
+    def entry(
+        self, operation: Operation[Any, Any], core: "Core", outcome: str, delivery: Delivery, began: float
+    ) -> AuditEntry:
+        app = core.applications.known_as(self.app) if self.app else None
+        # Even the labels of a password manager's controls may be the names of its entries.
+        control = None if app and app.keeps_secrets else self.control
         return AuditEntry(
             at=self.at,
             request=self.id,
             agent=self.agent,
             task=self.task,
-            operation=operation,
+            operation=operation.name,
             app=self.app,
-            backend=backend,
+            backend=core.supervisor.backend,
             outcome=outcome,
             delivery=delivery,
             milliseconds=None if outcome == "started" else round((time.monotonic() - began) * 1000),
             permission=self.permission,
             approval=self.approval,
+            action=phrases.action(operation, control, app.label if app else self.app),
         )
 
     def account_for_action(self, cause: DesktopError) -> DesktopError:

@@ -4,25 +4,28 @@ import asyncio
 import time
 from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import asynccontextmanager, suppress
+from functools import partial
 from typing import Any
 
 import psutil
 
-from agentic_desktop.broker import questions
+from agentic_desktop.broker import first_actions, questions
 from agentic_desktop.broker.accounts import choose_account
 from agentic_desktop.broker.call import Call
 from agentic_desktop.broker.core import Core
 from agentic_desktop.broker.roster import Grant
-from agentic_desktop.broker.scope import Scope, names_of
+from agentic_desktop.broker.scope.dispatching import Scope
+from agentic_desktop.broker.scope.levels import Levels
 from agentic_desktop.model.accounts import Account
 from agentic_desktop.model.config import Config
 from agentic_desktop.model.control import Prompt
+from agentic_desktop.model.desktop import Window
 from agentic_desktop.model.errors import Code, Delivery, DesktopError
 from agentic_desktop.model.policies import BUILT_IN, Permission, Policy
 from agentic_desktop.model.product import COMMAND
 from agentic_desktop.model.status import Agent, Pause, Task
 from agentic_desktop.operations.catalog import OPERATIONS
-from agentic_desktop.operations.context import Attention, Holds, Sending, StepOutcome
+from agentic_desktop.operations.context import Attention, FirstActionError, Holds, Sending, StepOutcome
 from agentic_desktop.operations.declaration import Effect
 from agentic_desktop.operations.support.memory import Memory
 from agentic_desktop.sdk.protocol import signature
@@ -89,7 +92,9 @@ class CallContext:
         self._may_send = False
         self._step_permission: Permission | None = None
         self._deadline = call.deadline
-        self._scope: Scope | None = None
+        self._operation = call.operation
+        levels = Levels(grant.policy, grant.confirmed, core.settings.config.closed_apps)
+        self.scope = Scope(levels, core.applications, memory, self._send, core.control.pid)
 
     @property
     def agent(self) -> str:
@@ -118,6 +123,18 @@ class CallContext:
     def addresses(self, app: str) -> None:
         self._call.app = app
 
+    def uses(self, control: str) -> None:
+        self._call.control = control
+
+    async def require_operating(self, window: Window) -> None:
+        await self.scope.require_operating(window.id)
+
+    async def ask_to_operate(self, first: FirstActionError, arguments: Any) -> Any:
+        asking = first_actions.Asking(self._core, self._call, self, self._operation, self._deadline)
+        arguments = await asking.about(first, arguments)
+        self.scope.change_to(self.scope.levels.allowing(first.app))
+        return arguments
+
     def caller_lineage(self) -> list[int]:
         peer = self._call.peer
         if peer.lineage is None:
@@ -131,7 +148,7 @@ class CallContext:
         if permission is Permission.MAIL_SEND:
             return self._may_send
         return permission in self._grant.policy.unasked or (
-            self._call.approval == "allowed" and permission in (self._call.permission, *self._in_steps)
+            self._call.approved and permission in (self._call.permission, *self._in_steps)
         )
 
     @property
@@ -170,9 +187,10 @@ class CallContext:
         core, call, began = self._core, self._call, time.monotonic()
         call.step, self._deadline = (number, total), min(call.deadline, began + seconds)
         self._step_permission = next(filter(self.allows, OPERATIONS[name].needs), None)
+        self._operation, call.app, call.control = OPERATIONS[name], None, None
         outcome = StepOutcome(str(Code.CANCELLED))
         delivery: Delivery = "unknown"
-        intent = core.audit.begin(call.entry(name, core.supervisor.backend, "started", delivery, began))
+        intent = core.audit.begin(call.entry(OPERATIONS[name], core, "started", delivery, began))
         try:
             await asyncio.shield(intent)
             yield outcome
@@ -183,14 +201,14 @@ class CallContext:
                 outcome.name, delivery = str(error.code), error.delivery
             raise
         finally:
-            entry = call.entry(name, core.supervisor.backend, outcome.name, delivery, began)
+            entry = call.entry(OPERATIONS[name], core, outcome.name, delivery, began)
             core.audit.finish(intent, entry)
             if OPERATIONS[name].effect is Effect.CHANGE:
                 core.stops.note(entry)
         if call.used_devices:
             await core.lease.undo_leftovers(core.gate.admit(call.generation))
         call.earlier_steps_sent |= call.sent
-        call.counted = False
+        self._operation, call.counted = call.operation, False
         call.step, call.sent, call.progress, self._deadline = None, False, None, call.deadline
 
     async def start_task(self, title: str) -> Task:
@@ -244,25 +262,16 @@ class CallContext:
 
     async def _dispatch(self, part: str, method: str, arguments: tuple[object, ...]) -> Any:
         core, call = self._core, self._call
-        requirement = signature(part, method).requirement
+        declared = signature(part, method)
+        requirement = declared.requirement
         may_act = core.lease.is_with(call) if requirement and requirement.leased else call.operation.effect.changes
         if requirement is None or (requirement.acts and not may_act):
             raise TypeError(f"`{call.operation.name}` may not use {part}.{method}.")
         if requirement.permission:
             self.require(requirement.permission)
-        if scope := self.policy.apps and await self._scoped():
-            scope.admit(part, method, arguments, self.holds.keys)
-        if requirement.acts:
-            return await self._act(part, method, arguments)
-        result = await self._send(part, method, arguments)
-        return await scope.filtered(part, method, result) if scope else result
-
-    async def _scoped(self) -> Scope:
-        apps, known = self.policy.apps, self.memory.app_names
-        if apps not in known:
-            known[apps] = await names_of(apps, self._send)
-        self._scope = self._scope or Scope(apps, known[apps], self._send)
-        return self._scope
+        target = await self.scope.admit(declared, arguments, self.holds.keys)
+        send = partial(self._act if requirement.acts else self._send, part, method)
+        return await self.scope.filtered(declared, arguments, target, send)
 
     def _admit(self) -> int:
         if self._call.interruption:

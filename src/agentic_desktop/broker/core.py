@@ -4,6 +4,7 @@ from collections import defaultdict
 from dataclasses import dataclass, field
 
 from agentic_desktop.broker.accounts import Accounts
+from agentic_desktop.broker.applications import Applications
 from agentic_desktop.broker.approvals import Approvals
 from agentic_desktop.broker.audit import AuditLog
 from agentic_desktop.broker.control_link import ControlLink
@@ -41,5 +42,6 @@ class Core:
     journal: Journal
     traces: Traces
     health: HealthCounts
+    applications: Applications = field(default_factory=Applications)
     stops: StopLedger = field(default_factory=StopLedger)
     memories: defaultdict[str, Memory] = field(default_factory=lambda: defaultdict(Memory))

@@ -18,6 +18,19 @@ from agentic_desktop.model.status import Approval, AuditEntry
 
 # An open window hears of changes at most this often.
 CHANGE_SECONDS = 0.3
+_ACTIONS = {
+    "enable": "Enable agent access",
+    "share": "Share more displays",
+    "takeover": "Take over from the agents",
+    "resume": "Let agents go on",
+    "disable": "Disable agent access",
+    "stop_all": "Stop all agent activity",
+    "emergency": "Stop with the emergency shortcut",
+    "quit": "Quit and disable",
+    "lock": "Stop, since the screen was locked",
+    "suspend": "Stop, since the computer went to sleep",
+    "logout": "Stop, since the session ended",
+}
 
 
 class Desk:
@@ -99,4 +112,5 @@ class Desk:
 
     def _record(self, operation: str, outcome: str = "verified", approval: Approval | None = None) -> None:
         entry = partial(AuditEntry, at=timestamp(), request=self._path.next_id(), agent=None, task=None)
-        self._core.audit.finish(None, entry(operation=operation, outcome=outcome, approval=approval))
+        action = _ACTIONS[operation.removeprefix("control ")]
+        self._core.audit.finish(None, entry(operation=operation, outcome=outcome, approval=approval, action=action))

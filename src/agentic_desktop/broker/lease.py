@@ -62,18 +62,31 @@ class Lease:
             yield
             failed = False
         finally:
-            self._call, self.last_used = None, time.monotonic()
-            if not had_holds:
-                self._holding_since = call.real_input_at or self.last_used
-            if call.interruption or (failed and call.used_devices):
-                self._until = 0.0
-            elif call.sent or call.earlier_steps_sent:
-                self._peer = None if call.one_shot else call.peer
-                keep_for = HOLD_SECONDS if self.holds else 0 if call.one_shot else LINGER_SECONDS
-                self._until = time.monotonic() + keep_for
-            self._settle(release=call.used_devices or had_holds)
-            if self._releasing:
-                await asyncio.wait([self._releasing])
+            if self.is_with(call):
+                await self._leave(call, had_holds, failed)
+
+    @asynccontextmanager
+    async def set_aside(self, call: Call) -> AsyncIterator[None]:
+        """For a prompt in the middle of a call, which would otherwise end that call. After an error it stays aside."""
+        self._call, self._until = None, 0.0
+        self._settle(release=call.used_devices)
+        yield
+        await self._wait_for_turn(call)
+        self._holder, self._call, self.last_used = call.agent, call, time.monotonic()
+
+    async def _leave(self, call: Call, had_holds: bool, failed: bool) -> None:
+        self._call, self.last_used = None, time.monotonic()
+        if not had_holds:
+            self._holding_since = call.real_input_at or self.last_used
+        if call.interruption or (failed and call.used_devices):
+            self._until = 0.0
+        elif call.sent or call.earlier_steps_sent:
+            self._peer = None if call.one_shot else call.peer
+            keep_for = HOLD_SECONDS if self.holds else 0 if call.one_shot else LINGER_SECONDS
+            self._until = time.monotonic() + keep_for
+        self._settle(release=call.used_devices or had_holds)
+        if self._releasing:
+            await asyncio.wait([self._releasing])
 
     async def undo_leftovers(self, generation: int) -> None:
         """Leave only the holds pressed, and the layout and the clipboard as the human had them."""

@@ -28,13 +28,13 @@ from agentic_desktop.model.status import AuditEntry
 from agentic_desktop.model.text import quoted
 from agentic_desktop.operations.agents import AgentCutOff, AgentGranted
 from agentic_desktop.operations.catalog import OPERATIONS
-from agentic_desktop.operations.context import Context, is_own
+from agentic_desktop.operations.context import Context
 from agentic_desktop.operations.declaration import Changed, Effect
 from agentic_desktop.operations.layer import Layer
-from agentic_desktop.operations.support.explaining import given, pinned, spelled_out
+from agentic_desktop.operations.support import locating, phrases
+from agentic_desktop.operations.support.explaining import given, pinned, require_as_shown, spelled_out
 from agentic_desktop.operations.support.memory import Memory
 from agentic_desktop.operations.support.performing import perform
-from agentic_desktop.operations.support.waiting import settled
 from agentic_desktop.sdk.worker import describe_bug
 
 log = logging.getLogger(__name__)
@@ -52,6 +52,7 @@ class RequestPath:
         # First, while the tasks that the stop ends are still known.
         core.gate.on_close.insert(0, self._end_generation)
         core.gate.on_hold.append(self._interrupt_all)
+        core.settings.on_closing = self._interrupt_for_closing
 
     async def recover(self) -> None:
         self._numbers = itertools.count(await self._audit.recover())
@@ -134,7 +135,7 @@ class RequestPath:
         core, operation = self._core, call.operation
         grant = call.grant = await self._roster.authenticate(token)
         call.generation = core.gate.admit()
-        context: Context = CallContext(core, call, grant, self._memories[grant.agent])
+        context = CallContext(core, call, grant, self._memories[grant.agent])
         changes = operation.effect.changes
         if operation.needs:
             granted = [permission for permission in operation.needs if permission in grant.policy.permissions]
@@ -147,7 +148,7 @@ class RequestPath:
             call.task = (await core.tasks.join(grant)).id
             if asks_first(grant.policy, call.permission):
                 approved = self._approved_subject if call.permission in OF_CONNECTORS else self._approved
-                arguments = await approved(call, context)
+                arguments, call.approved = await approved(call, context), True
         if changes:
             core.gate.require_unpaused()
         async with core.lease.held_by(call) if operation.effect is Effect.CHANGE else nullcontext():
@@ -158,25 +159,24 @@ class RequestPath:
                 return await core.journal.once(call, write, look)
             return await perform(context, operation, arguments)
 
-    async def _approved(self, call: Call, context: Context) -> Any:
+    async def _approved(self, call: Call, context: CallContext) -> Any:
         """The arguments, bound to the window that the human was shown."""
 
         async def prepare() -> tuple[Prompt, tuple[Any, Window | None, list[str]]]:
-            call.arguments.check(context)
-            arguments, window = await pinned(context, call.arguments)
+            arguments = call.arguments
+            arguments.check(context)
+            if call.operation.effect.changes and (target := getattr(arguments, "ref", None)):
+                arguments = replace(arguments, ref=await locating.to_ref(context, target, arguments.window))
+            arguments, window = await pinned(context, arguments)
             words = spelled_out(arguments, context.memory)
-            facts = questions.about_window(window)
-            return questions.approval(context.agent, call.operation, facts, words), (arguments, window, words)
+            app = await context.scope.application_of(window.id) if window else None
+            subject = phrases.subject_of(call.operation, arguments, context.memory)
+            action = phrases.action(call.operation, subject, app.label if app else None)
+            facts, operated = questions.about_window(window), app if call.operation.effect.changes else None
+            return questions.approval(context.agent, action, facts, words, operated), (arguments, window, words)
 
         arguments, shown, words = await self._core.approvals.obtain(call, call.arguments, prepare)
-
-        def is_as_shown(now: tuple[Any, Window | None]) -> bool:
-            return shown is None or (now[1] is not None and now[1].id == shown.id)
-
-        # The prompt may still be on its way off the screen, and the focus on its way back.
-        await settled(context, context.windows.stack, lambda s: not any(is_own(context, w) and w.focused for w in s), 1)
-        if not is_as_shown(await settled(context, partial(pinned, context, arguments), is_as_shown, 1)):
-            raise DesktopError(Code.TARGET_STALE, "The approved window is no longer there.", "Look, then ask again.")
+        await require_as_shown(context, arguments, shown)
         if spelled_out(arguments, context.memory) != words:  # A ref keeps its number when its label changes.
             raise _not_as_approved()
         return arguments
@@ -188,7 +188,8 @@ class RequestPath:
             call.arguments.check(context)
             arguments, facts = await call.arguments.settled_target(context)
             words = spelled_out(arguments, context.memory)
-            return questions.approval(context.agent, call.operation, facts, words), (arguments, facts, words)
+            action = phrases.action(call.operation, phrases.subject_of(call.operation, arguments, context.memory))
+            return questions.approval(context.agent, action, facts, words), (arguments, facts, words)
 
         arguments, facts, words = await self._core.approvals.obtain(call, call.arguments, prepare)
         if (await arguments.settled_target(context))[1] != facts or spelled_out(arguments, context.memory) != words:
@@ -224,7 +225,7 @@ class RequestPath:
             memory.doubtful = digest if entry.delivery == "unknown" else None
 
     def _entry(self, call: Call, outcome: str, delivery: Delivery) -> AuditEntry:
-        return call.entry(call.operation.name, self._core.supervisor.backend, outcome, delivery, call.began)
+        return call.entry(call.operation, self._core, outcome, delivery, call.began)
 
     def _interrupt_all(self) -> None:
         if held := self._core.gate.held:
@@ -232,11 +233,19 @@ class RequestPath:
                 if call.generation is not None and call.operation.needs:
                     call.interrupt(paused(held))
 
+    def _interrupt_for_closing(self) -> None:
+        error = DesktopError(Code.DENIED, "The human has just closed an application to all agents.", "Look again.")
+        for call in self._calls:
+            if call.generation is not None and call.operation.needs and call.permission not in OF_CONNECTORS:
+                call.interrupt(error)
+        self._core.lease.take_back(error)
+
     def _end_generation(self) -> None:
         running = [call for call in self._calls if call.generation is not None]
         self._core.stops.mark(self._core.tasks.running, [call.id for call in running])
         for call in running:
             call.interrupt(self._core.gate.refusal())
+        self._core.applications.forget()
         for memory in self._memories.values():
             memory.forget()
 

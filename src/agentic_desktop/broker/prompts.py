@@ -54,7 +54,7 @@ class Prompts:
         if not await self._control.ensure():
             raise DesktopError(Code.DISABLED, self._control.absence, f"Run `{COMMAND} start` inside the desktop.")
         self.require_free()
-        allowed, by_program = False, not (from_human.get() or prompt.agents_words)
+        allowed, by_program = False, not (from_human.get() or prompt.agents_words or prompt.by_agent)
         prompt = replace(prompt, footnote=f"{prompt.footnote} {_ASKED_BY_PROGRAM * by_program}".strip())
         try:
             async with self.agents_paused() as (number, answer):

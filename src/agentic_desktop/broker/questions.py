@@ -1,18 +1,17 @@
 """The wording of the prompts."""
 
 from collections.abc import Iterator
-from typing import Any
 
 from agentic_desktop.model import config
 from agentic_desktop.model.accounts import Account
 from agentic_desktop.model.adapters import InstalledAdapter, Manifest
+from agentic_desktop.model.applications import Application, is_password_manager
 from agentic_desktop.model.control import Prompt
 from agentic_desktop.model.desktop import Window
 from agentic_desktop.model.policies import MEANINGS, Policy, duration_text
 from agentic_desktop.model.status import Agent
-from agentic_desktop.model.text import one_line, quoted
+from agentic_desktop.model.text import clipped, one_line, quoted
 from agentic_desktop.operations.context import Sending
-from agentic_desktop.operations.declaration import Operation
 
 _PROVIDER = "What it sees may be sent to its model's provider."
 RESUME = Prompt(question="Let agents go on?", explanation="They will be able to see and operate this desktop again.")
@@ -50,12 +49,30 @@ def _abilities(policy: Policy) -> Iterator[str]:
     yield from (f"Use the files in {one_line(folder)}" for folder in policy.folders)
     yield from (f"Browse {origin}" for origin in policy.origins)
     yield from (f"Use the account {account}" for account in policy.accounts)
+    yield from _levels(policy)
+
+
+def _levels(policy: Policy) -> Iterator[str]:
+    wording = {"none": "Not see or use {}", "see": "Only look at {}", "operate": "Work in {}"}
+    yield from (wording[level].format(one_line(app)) for app, level in policy.levels.items())
 
 
 def _limits(policy: Policy) -> str:
-    where = f"only in {', '.join(policy.apps)}" if policy.apps else "in all applications"
+    where = {
+        "none": "only in the applications named below",
+        "see": "in all applications but password managers" + ", only looking" * policy.operates,
+        "ask": "in all applications but password managers, asking you before it first acts in each",
+        "operate": "in all applications but password managers",
+    }[policy.usual_access]
+    where = f"only in {', '.join(policy.apps)}" if policy.apps else where
     span = f"for {duration_text(policy.minutes)} from now" if policy.minutes else "with no time limit"
     return f"{where}, {span}" + (f", for {policy.action_limit} actions" if policy.action_limit else "")
+
+
+def _warning(policy: Policy) -> str | None:
+    managers = [one_line(name) for name in policy.opened if is_password_manager(name)]
+    secrets = f"It will be able to read the passwords in {', '.join(managers)}." if managers else None
+    return " ".join(filter(None, (secrets, policy.warning))) or None
 
 
 def grant(name: str, policy: Policy) -> Prompt:
@@ -63,20 +80,20 @@ def grant(name: str, policy: Policy) -> Prompt:
         question=f"Give the agent “{name}” the policy “{policy.id}”?",
         explanation=f"Whenever agent access is enabled, it will be able to do this {_limits(policy)}:",
         points=tuple(_abilities(policy)),
-        warning=policy.warning,
+        warning=_warning(policy),
         footnote=_PROVIDER,
     )
 
 
 def more(name: str, held: Policy, wanted: Policy, reason: str) -> Prompt:
     added = [line for line in _abilities(wanted) if line not in set(_abilities(held))]
-    added += [f"Work in {app}" for app in wanted.apps if app not in held.apps]
+    added += [f"Work in {one_line(app)}" for app in wanted.apps if app not in held.apps]
     return Prompt(
         question=f"Give the agent “{name}” {'more access' if added else 'its grant again'}?",
         explanation=f"Its grant will hold {_limits(wanted)}. It will {'also ' * bool(added)}be able to:",
         points=tuple(added or _abilities(wanted)),
         agents_words=(one_line(reason),),
-        warning=wanted.warning,
+        warning=_warning(wanted),
         footnote=_PROVIDER,
     )
 
@@ -86,7 +103,7 @@ def keep_policy(policy: Policy, holders: list[str]) -> Prompt:
         question=f"Keep the policy “{policy.id}”" + (f", and give it to {', '.join(holders)}?" if holders else "?"),
         explanation=f"An agent that has it can do this {_limits(policy)}:",
         points=tuple(_abilities(policy)),
-        warning=policy.warning,
+        warning=_warning(policy),
     )
 
 
@@ -95,15 +112,35 @@ def remove_policy(policy: str) -> Prompt:
 
 
 def about_window(window: Window | None) -> tuple[str, ...]:
-    return (f"In the window {quoted(window.title, 120)} of {one_line(window.app)}",) if window else ()
+    return (f"In the window {quoted(window.title, 120)}",) if window and window.title else ()
 
 
-def approval(agent: str, operation: Operation[Any, Any], facts: tuple[str, ...], arguments: list[str]) -> Prompt:
+def _runs_commands(app: Application | None) -> str | None:
+    if not (app and app.runs_commands):
+        return None
+    return f"{one_line(app.label)} can run commands. Through it, the agent could do anything that you can."
+
+
+def approval(
+    agent: str, action: str, facts: tuple[str, ...], arguments: list[str], operated: Application | None = None
+) -> Prompt:
     return Prompt(
-        question=f"Let the agent “{agent}” run “{operation.name}” once?",
-        explanation="That command will:",
-        points=(operation.summary.replace("`", ""), *facts),
-        agents_words=tuple(arguments) or ("No arguments.",),
+        question=f"Let the agent “{agent}” do this once?",
+        explanation="It wants to:",
+        points=(action, *facts),
+        agents_words=tuple(arguments) or ("Nothing more.",),
+        warning=_runs_commands(operated),
+    )
+
+
+def first_action(agent: str, app: Application, action: str, window: Window | None) -> Prompt:
+    return Prompt(
+        question=f"Let the agent “{agent}” operate {one_line(clipped(app.label, 60))} from now on?",
+        explanation="It wants to begin with this:",
+        points=(action, *about_window(window)),
+        warning=_runs_commands(app),
+        footnote="Your answer is remembered, and Applications and accounts changes it. After Deny it can still look.",
+        by_agent=True,
     )
 
 

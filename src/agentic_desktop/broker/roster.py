@@ -10,12 +10,13 @@ from datetime import UTC, datetime, timedelta
 from typing import Any
 
 import msgspec
+from msgspec.structs import replace
 
 from agentic_desktop.broker.store import Store
 from agentic_desktop.model.envelope import timestamp
 from agentic_desktop.model.errors import Code, DesktopError
 from agentic_desktop.model.locations import Locations, make_private
-from agentic_desktop.model.policies import Policy
+from agentic_desktop.model.policies import Level, Policy
 from agentic_desktop.model.product import COMMAND
 from agentic_desktop.model.status import Agent
 
@@ -25,6 +26,8 @@ class Grant:
     agent: str
     policy: Policy
     expires: str | None = None
+    # The applications that it named when the human last allowed it.
+    confirmed: frozenset[str] = frozenset()
 
     def require_current(self) -> None:
         if self.expires and self.expires <= timestamp():
@@ -47,7 +50,8 @@ class Roster:
         rows = await self._store.query("SELECT * FROM agents WHERE token_hash = ?", _hash(token)) if token else []
         for row in rows:
             _require_understood(row)
-            if grant := self._narrowed.get(row["name"], Grant(row["name"], _policy(row), row["expires"])):
+            stored = Grant(row["name"], _policy(row), row["expires"], frozenset(msgspec.json.decode(row["confirmed"])))
+            if grant := self._narrowed.get(row["name"], stored):
                 return grant
         raise DesktopError(
             Code.DENIED,
@@ -73,8 +77,16 @@ class Roster:
             draft.touch(mode=0o600)
             draft.write_text(token + "\n")
             database.execute(
-                "INSERT OR REPLACE INTO agents VALUES (?, ?, ?, ?, ?, ?)",
-                (name, _hash(token), encoded(policy), timestamp(), _expiry(policy), policy.action_limit),
+                "INSERT OR REPLACE INTO agents VALUES (?, ?, ?, ?, ?, ?, ?)",
+                (
+                    name,
+                    _hash(token),
+                    encoded(policy),
+                    timestamp(),
+                    _expiry(policy),
+                    policy.action_limit,
+                    encoded(policy.opened),
+                ),
             )
             draft.replace(path)
 
@@ -83,20 +95,39 @@ class Roster:
 
     async def widen(self, name: str, policy: Policy) -> None:
         """Its duration and its action limit start again."""
-        statement = "UPDATE agents SET policy = ?, expires = ?, actions_left = ? WHERE name = ?"
-        await self._store.query(statement, encoded(policy), _expiry(policy), policy.action_limit, name)
+        statement = "UPDATE agents SET policy = ?, expires = ?, actions_left = ?, confirmed = ? WHERE name = ?"
+        await self._store.query(
+            statement, encoded(policy), _expiry(policy), policy.action_limit, encoded(policy.opened), name
+        )
 
     def narrow(self, agent: Agent, policy: Policy) -> asyncio.Future[Any]:
         """In force from this moment. The future says when it is also stored."""
         expires = min(filter(None, (agent.expires, _expiry(policy))), default=None)
         statement = (  # A patch keeps the rules of a newer version.
-            "UPDATE agents SET policy = json_patch(policy, ?1), expires = ?2, "
-            "actions_left = min(?3, coalesce(actions_left, ?3))"
+            "UPDATE agents SET policy = json_patch(json_remove(policy, '$.levels'), ?1), expires = ?2, "
+            "actions_left = min(?3, coalesce(actions_left, ?3)), confirmed = (SELECT json_group_array(value) "
+            "FROM json_each(confirmed) WHERE value IN (SELECT value FROM json_each(?5)))"
         )
         stored = self._store.query(
-            f"{statement} WHERE name = ?4", encoded(policy), expires, policy.action_limit, agent.name
+            f"{statement} WHERE name = ?4",
+            encoded(policy),
+            expires,
+            policy.action_limit,
+            agent.name,
+            encoded(policy.opened),
         )
         return self._overlay(agent.name, Grant(agent.name, policy, expires), stored)
+
+    async def remember(self, name: str, app: str, level: Level) -> None:
+        """The human's answer to a first action. It undoes no narrowing that came while they were being asked."""
+
+        def keep(database: sqlite3.Connection) -> None:
+            for row in database.execute("SELECT * FROM agents WHERE name = ?", (name,)).fetchall():
+                if (policy := _policy(row)).usual_access == "ask":
+                    policy = replace(policy, levels={app: level} | policy.levels)
+                    database.execute("UPDATE agents SET policy = ? WHERE name = ?", (encoded(policy), name))
+
+        await self._store.run(keep)
 
     async def spend(self, grant: Grant) -> None:
         """One of a limited number of actions."""
@@ -129,8 +160,8 @@ class Roster:
         return asyncio.shield(stored)
 
 
-def encoded(policy: Policy) -> str:
-    return msgspec.json.encode(policy).decode()
+def encoded(value: Policy | list[str]) -> str:
+    return msgspec.json.encode(value).decode()
 
 
 def _expiry(policy: Policy) -> str | None:

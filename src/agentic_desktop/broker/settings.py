@@ -25,6 +25,7 @@ class Settings:
         self._prompts = prompts
         self.config = Config()
         self.on_change: list[Callable[[], None]] = []
+        self.on_closing: Callable[[], None] = lambda: None
 
     async def load(self) -> None:
         rows = await self._store.query("SELECT * FROM config")
@@ -52,7 +53,9 @@ class Settings:
             await self._set_autostart(autostart)
 
     def _apply(self, changes: dict[str, object]) -> None:
-        self.config = replace(self.config, **changes)
+        before, self.config = self.config, replace(self.config, **changes)
+        if not set(self.config.closed_apps) <= set(before.closed_apps):
+            self.on_closing()
         for listener in self.on_change:
             listener()
 

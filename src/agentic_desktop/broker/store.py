@@ -86,6 +86,14 @@ MIGRATIONS = [
     ],
     ["CREATE TABLE accounts (name TEXT PRIMARY KEY, account TEXT NOT NULL)"],  # JSON, without its secret
     ["CREATE TABLE adapters (name TEXT PRIMARY KEY, digest TEXT NOT NULL)"],
+    [
+        "ALTER TABLE audit ADD COLUMN action TEXT",
+        # JSON: the applications that the grant named when the human last allowed it
+        "ALTER TABLE agents ADD COLUMN confirmed TEXT NOT NULL DEFAULT '[]'",
+        "UPDATE agents SET confirmed = coalesce(json_extract(policy, '$.apps'), '[]')",
+        """UPDATE agents SET policy = json_set(policy, '$.other_apps', 'ask')
+            WHERE rtrim(json_extract(policy, '$.id'), '+') IN ('observe', 'restricted')""",
+    ],
 ]
 
 

@@ -7,11 +7,13 @@ import shutil
 from collections.abc import Iterator, Mapping
 from pathlib import Path
 
+from agentic_desktop.model.applications import is_password_manager
 from agentic_desktop.model.desktop import App
 
 _ESCAPES = {"s": " ", "n": "\n", "t": "\t", "r": "\r", "\\": "\\"}
 # Programs that many entries start with, and that therefore name none of them.
 _LAUNCHERS = {"env", "sh", "bash", "flatpak", "snap", "exo-open", "python3", "java", "wine"}
+_RUN_COMMANDS = {"TerminalEmulator", "IDE", "Debugger", "Development", "FileManager", "PackageManager", "Settings"}
 
 
 def installed(environ: Mapping[str, str]) -> list[App]:
@@ -67,4 +69,13 @@ def _read(path: Path) -> Mapping[str, str]:
 def _app(app_id: str, entry: Mapping[str, str]) -> App:
     program = Path(command_of(entry)[0]).name
     aliases = (app_id.rpartition(".")[2], entry.get("StartupWMClass"), None if program in _LAUNCHERS else program)
-    return App(app_id, entry.get("Name", app_id), tuple(dict.fromkeys(filter(None, aliases))))
+    categories, purpose = set(entry.get("Categories", "").split(";")), entry.get("GenericName", "")
+    if "Security" in categories:  # Elsewhere a keyword such as "password" proves little: the settings have it.
+        purpose += f" {entry.get('Keywords', '')} {entry.get('Comment', '')}"
+    return App(
+        app_id,
+        entry.get("Name", app_id),
+        tuple(dict.fromkeys(filter(None, aliases))),
+        keeps_secrets=is_password_manager(purpose),
+        runs_commands=not _RUN_COMMANDS.isdisjoint(categories),
+    )

@@ -2,6 +2,7 @@
 
 import asyncio
 import io
+import math
 
 from PIL import Image
 
@@ -22,8 +23,19 @@ def cut_out(image: Image.Image, shown: Rect, area: Rect) -> Image.Image:
     return image if box == (0, 0, *image.size) else image.crop(box)
 
 
+def _blanked(image: Image.Image, shown: Rect, areas: tuple[Rect, ...]) -> Image.Image:
+    """A copy, since a stream's frame serves other agents too. Edges round outwards."""
+    image, across, down = image.copy(), image.width / shown.width, image.height / shown.height
+    for area in (each.moved(-shown.x, -shown.y) for each in areas):
+        corner = math.floor(area.x * across), math.floor(area.y * down)
+        image.paste("black", (*corner, math.ceil(area.right * across), math.ceil(area.bottom * down)))
+    return image
+
+
 def encode(image: Image.Image, shown: Rect, encoding: Encoding) -> Picture:
     """`shown` is the area of the desktop that the image has."""
+    if encoding.blanked:
+        image = _blanked(image, shown, encoding.blanked)
     if encoding.region:
         image, shown = cut_out(image, shown, encoding.region), encoding.region
     factor = min(encoding.zoom, encoding.max_size / max(image.size))
@@ -33,7 +45,7 @@ def encode(image: Image.Image, shown: Rect, encoding: Encoding) -> Picture:
     elif factor > 1:
         image = image.resize(size, Image.Resampling.LANCZOS)
     if encoding.format == "grey":
-        return Picture(image.convert("L").tobytes(), *image.size)
+        return Picture(image.convert("L").tobytes(), *image.size, encoding.blanked)
     if encoding.marks:
         image = marked(image, shown, encoding.marks)
     output = io.BytesIO()
@@ -41,7 +53,7 @@ def encode(image: Image.Image, shown: Rect, encoding: Encoding) -> Picture:
         image.save(output, "PNG", compress_level=1)
     else:
         image.save(output, "JPEG", quality=80)
-    return Picture(output.getvalue(), *image.size)
+    return Picture(output.getvalue(), *image.size, encoding.blanked)
 
 
 async def encode_aside(image: Image.Image, shown: Rect, encoding: Encoding) -> Picture:

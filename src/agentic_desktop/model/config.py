@@ -22,15 +22,18 @@ class Config(Struct, frozen=True, kw_only=True):
     traces: Tracing = "off"
     theme: Theme = "system"
     autostart: bool = False
+    # To every agent, whatever its grant.
+    closed_apps: tuple[str, ...] = ()
 
     def changes_from(self, other: "Config") -> list[str]:
         return [name for name in self.__struct_fields__ if getattr(self, name) != getattr(other, name)]
 
     def only_narrows(self, other: "Config") -> bool:
         orders = {"pause_on_input": get_args(PauseOnInput), "traces": get_args(Tracing)}
-        return all(
+        return set(self.closed_apps) >= set(other.closed_apps) and all(
             name in orders and orders[name].index(getattr(self, name)) < orders[name].index(getattr(other, name))
             for name in self.changes_from(other)
+            if name != "closed_apps"
         )
 
 
@@ -44,6 +47,7 @@ LABELS = {
     "traces": "Diagnostic traces",
     "theme": "Theme",
     "autostart": "Show the switch at login",
+    "closed_apps": "Applications closed to all agents",
 }
 MEANINGS: dict[object, str] = {
     "any": "Whenever a task is running",
@@ -60,4 +64,6 @@ MEANINGS: dict[object, str] = {
 
 
 def spoken(value: object) -> str:
+    if isinstance(value, tuple):
+        return ", ".join(value) or "None"
     return ("On" if value else "Off") if isinstance(value, bool) else MEANINGS.get(value, str(value))

@@ -48,6 +48,8 @@ class Prompt(Struct, tag=True, kw_only=True):
     footnote: str = ""
     # What an agent wrote. It is shown apart, and marked as the agent's.
     agents_words: tuple[str, ...] = ()
+    # It is plain that an agent's work has led to it, even without any such words.
+    by_agent: bool = False
 
 
 class Withdraw(Struct, tag=True):

@@ -41,7 +41,7 @@ class Window(Struct, frozen=True, kw_only=True):
     protected: bool = False
     # A protected panel, which may be read but not operated.
     readable: bool = False
-    # Outside the agent's grant. It is then protected too, and has only its place left.
+    # Closed to the agent. It is then protected too, and has only its place left.
     foreign: bool = False
     # The window that it is a dialog of.
     parent: str | None = None
@@ -56,6 +56,10 @@ class Window(Struct, frozen=True, kw_only=True):
     surface: Rect
     # The surfaces of its application's open popups. They are filled in only for measuring an element.
     popups: tuple[Rect, ...] = ()
+    # The applications whose notifications it may be showing.
+    senders: tuple[str, ...] = ()
+    # Where more of it may be on the screen, even while it is not visible: a tab with its title, or unlisted menus.
+    overflow: tuple[Rect, ...] = ()
 
     @property
     def ordinary(self) -> bool:
@@ -74,6 +78,9 @@ class App(Struct, frozen=True):
     name: str
     # Other names that it goes by: its program, the name on its windows.
     aliases: tuple[str, ...] = ()
+    # Where the system's own description says so. The layer also knows many applications by name.
+    keeps_secrets: bool = False
+    runs_commands: bool = False
 
     @property
     def names(self) -> set[str]:
@@ -96,12 +103,16 @@ class Encoding(Struct, frozen=True):
     region: Rect | None = None
     zoom: float = 1.0
     marks: tuple[Mark, ...] = ()
+    # Areas of the desktop to paint black.
+    blanked: tuple[Rect, ...] = ()
 
 
 class Picture(Struct, frozen=True):
     data: bytes
     width: int
     height: int
+    # The encoding's areas, once they are black.
+    blanked: tuple[Rect, ...] = ()
 
 
 class TextBox(Struct, frozen=True):

@@ -44,6 +44,18 @@ class Rect(Struct, frozen=True):
         x, y = min(self.x, other.x), min(self.y, other.y)
         return Rect(x, y, max(self.right, other.right) - x, max(self.bottom, other.bottom) - y)
 
+    def without(self, other: "Rect") -> list["Rect"]:
+        """What is left of it, in up to four parts."""
+        if (hole := self.overlap(other)) is None:
+            return [self]
+        parts = (
+            Rect(self.x, self.y, self.width, hole.y - self.y),
+            Rect(self.x, hole.y, hole.x - self.x, hole.height),
+            Rect(hole.right, hole.y, self.right - hole.right, hole.height),
+            Rect(self.x, hole.bottom, self.width, self.bottom - hole.bottom),
+        )
+        return [part for part in parts if part.width and part.height]
+
     def moved(self, dx: int, dy: int) -> "Rect":
         return Rect(self.x + dx, self.y + dy, self.width, self.height)
 

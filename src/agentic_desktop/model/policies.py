@@ -1,12 +1,14 @@
 """What an agent may do."""
 
+from collections.abc import Collection
 from enum import StrEnum
 from math import inf
 from pathlib import PurePath
-from typing import Any
+from typing import Any, Literal, get_args
 
 from msgspec import Struct
 
+from agentic_desktop.model.applications import Application, is_password_manager
 from agentic_desktop.model.files import is_hidden, is_within
 
 
@@ -68,6 +70,16 @@ OF_CONNECTORS = (
     Permission.FILES_READ, Permission.FILES_WRITE, Permission.BROWSER, Permission.BROWSER_PROFILE, *OF_ACCOUNTS,
 )  # fmt: skip
 
+_OF_OPERATING = {
+    Permission.ELEMENTS, Permission.MOUSE, Permission.KEYBOARD, Permission.WINDOWS, Permission.LAUNCH,
+    Permission.NOTIFICATIONS,
+}  # fmt: skip
+
+Level = Literal["none", "see", "operate"]
+# With `ask` an agent sees an application, and the human's answer at its first action there sets the level.
+Access = Literal["none", "see", "ask", "operate"]
+_rank = get_args(Access).index
+
 LISTS = ("permissions", "ask", "apps", "folders", "origins", "accounts")
 BROAD_CONTROL = (
     "With the mouse and keyboard an agent can do anything that you can: open a terminal, "
@@ -89,6 +101,41 @@ class Policy(Struct, frozen=True):
     # Both count from the moment that the human allows it.
     minutes: int | None = None
     action_limit: int | None = None
+    # By application. The human's answers to first actions are kept here too.
+    levels: dict[str, Level] = {}
+    # For an application that neither `apps` nor `levels` names, unless it is a password manager.
+    other_apps: Access = "operate"
+
+    @property
+    def operates(self) -> bool:
+        return not _OF_OPERATING.isdisjoint(self.permissions)
+
+    @property
+    def usual_access(self) -> Access:
+        """To an application that has no level of its own, and that `apps` does not leave out."""
+        return self._usable("operate" if self.apps else self.other_apps)
+
+    @property
+    def is_confined(self) -> bool:
+        """To the applications that it names."""
+        return bool(self.apps) or self.other_apps == "none"
+
+    @property
+    def opened(self) -> list[str]:
+        """The applications that it names, and does not close."""
+        return [name for name in dict.fromkeys((*self.apps, *self.levels)) if self.levels.get(name) != "none"]
+
+    def access_to(self, app: Application, confirmed: Collection[str]) -> Access:
+        """`confirmed` are the names that the human has seen in a prompt, since a narrower grant needs none."""
+        if (self.apps and app.names.isdisjoint(self.apps)) or (
+            app.keeps_secrets and not any(name in confirmed for name in app.names.intersection(self.opened))
+        ):
+            return "none"
+        levels: list[Access] = [self.levels[name] for name in app.names if name in self.levels]
+        return self._usable(strictest(*levels)) if levels else self.usual_access
+
+    def _usable(self, access: Access) -> Access:
+        return access if self.operates else strictest(access, "see")
 
     @property
     def unasked(self) -> set[Permission]:
@@ -110,18 +157,42 @@ class Policy(Struct, frozen=True):
             set(self.permissions) <= set(other.permissions)
             and self.unasked <= other.unasked
             and all(map(other.includes, self.folders))
-            and (not other.apps or (bool(self.apps) and set(self.apps) <= set(other.apps)))
+            and self._opens_no_more_than(other)
             and set(self.origins) <= set(other.origins)
             and set(self.accounts) <= set(other.accounts)
             and (self.minutes or inf) <= (other.minutes or inf)
             and (self.action_limit or inf) <= (other.action_limit or inf)
         )
 
+    def _opens_no_more_than(self, other: "Policy") -> bool:
+        """Whichever of the names turn out to mean the same application."""
+        if other.apps and not (self.apps and set(self.apps) <= set(other.apps)):
+            return False
+        if any(is_password_manager(name) and name not in other.opened for name in self.opened):
+            return False
+        usual = other.usual_access
+        # A new level that is not below the usual one can only be meant to open a password manager.
+        new = (self._usable(level) for name, level in self.levels.items() if name not in other.levels)
+        highest = max((self.usual_access, *self.levels.values()), key=_rank)
+        return (
+            _rank(self.usual_access) <= _rank(usual)
+            and all(level == "none" or _rank(level) < _rank(usual) for level in new)
+            and all(
+                _rank(self._usable(self.levels.get(name, highest))) <= _rank(was) for name, was in other.levels.items()
+            )
+        )
+
     def rules(self) -> dict[str, Any]:
         """As a policy's file has them."""
         lists = {name: list(getattr(self, name)) for name in LISTS}
         limits = {"duration": self.minutes and duration_text(self.minutes), "action_limit": self.action_limit}
-        return {"id": self.id} | {key: value for key, value in (lists | limits).items() if value or key == LISTS[0]}
+        levels = {"other_apps": self.other_apps != "operate" and self.other_apps, "levels": dict(self.levels)}
+        every = lists | limits | levels
+        return {"id": self.id} | {key: value for key, value in every.items() if value or key == LISTS[0]}
+
+
+def strictest(*accesses: Access) -> Access:
+    return min(accesses, key=_rank)
 
 
 def duration_text(minutes: int) -> str:
@@ -129,8 +200,8 @@ def duration_text(minutes: int) -> str:
     return " ".join(f"{count}{unit}" for count, unit in parts if count)
 
 
-OBSERVE = Policy("observe", (Permission.SCREEN, Permission.ACCESSIBILITY))
-RESTRICTED = Policy("restricted", (*OBSERVE.permissions, Permission.ELEMENTS))
+OBSERVE = Policy("observe", (Permission.SCREEN, Permission.ACCESSIBILITY), other_apps="ask")
+RESTRICTED = Policy("restricted", (*OBSERVE.permissions, Permission.ELEMENTS), other_apps="ask")
 DESKTOP = Policy(
     "desktop", (*RESTRICTED.permissions, Permission.MOUSE, Permission.KEYBOARD, Permission.WINDOWS, Permission.LAUNCH)
 )

@@ -8,7 +8,7 @@ from msgspec import Struct
 
 from agentic_desktop.model.envelope import timestamp
 from agentic_desktop.model.errors import Delivery
-from agentic_desktop.model.policies import Permission, Policy
+from agentic_desktop.model.policies import Access, Level, Permission, Policy
 
 TaskState = Literal["running", "ended", "cancelled", "interrupted"]
 FaceKind = Literal["tray", "panel", "window"]
@@ -105,6 +105,8 @@ class Agent(Struct, frozen=True):
     action_limit: int | None = None
     expires: str | None = None
     actions_left: int | None = None
+    levels: dict[str, Level] = {}
+    other_apps: Access = "operate"
 
     @property
     def grant(self) -> Policy:
@@ -133,7 +135,7 @@ class Task(Struct, frozen=True):
 
 
 class AuditEntry(Struct, frozen=True, kw_only=True):
-    """One call. It holds no arguments, results or messages, since those can quote the screen."""
+    """One call. Of the screen it holds only a control's label, and it has no arguments, results or messages."""
 
     at: str
     request: str
@@ -149,13 +151,15 @@ class AuditEntry(Struct, frozen=True, kw_only=True):
     # The permission that it needed, and what the human said if they were asked.
     permission: str | None = None
     approval: Approval | None = None
+    # What it was, for a person: `Press “Send” in Thunderbird`.
+    action: str | None = None
 
 
 class AuditFilter(Struct, frozen=True, kw_only=True):
     agent: str | None = None
     task: str | None = None
     only: AuditKind | None = None
-    # Part of the operation's or the application's name.
+    # Part of the action, or of the operation's or the application's name.
     text: str | None = None
 
 

@@ -57,6 +57,8 @@ class AddAccount(Arguments, kw_only=True):
     servers and a password. Adding a name again signs in afresh.
     """
 
+    PHRASE = "Connect an account"
+
     name: Name
     provider: Annotated[Provider, Meta(description="`standard` is IMAP, SMTP and CalDAV.")] = "standard"
     address: Annotated[Short, Meta(description="Its mail address.")] = ""
@@ -131,6 +133,8 @@ class ListAccounts(Arguments):
 
 class RemoveAccount(Arguments):
     """Disconnect an account, stop the agents that have it, and delete its secret. No mail or event is touched."""
+
+    PHRASE = "Disconnect an account"
 
     name: Name
 

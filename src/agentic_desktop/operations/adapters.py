@@ -29,6 +29,8 @@ class ListAdapters(Arguments, kw_only=True):
 class ApproveAdapter(Asking):
     """Ask the human to approve an adapter's files as they are now. It is used from the next Enable."""
 
+    PHRASE = "Approve an adapter"
+
     name: Name
 
     async def run(self, layer: Layer) -> AdapterList:
@@ -38,6 +40,8 @@ class ApproveAdapter(Asking):
 
 class RevokeAdapter(Arguments):
     """Take back an adapter's approval. This disables access, which ends the adapter."""
+
+    PHRASE = "Revoke an adapter"
 
     name: Name
 

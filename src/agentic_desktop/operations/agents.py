@@ -6,7 +6,7 @@ from msgspec.structs import replace
 
 from agentic_desktop.model.errors import Code, DesktopError
 from agentic_desktop.model.locations import agent_name
-from agentic_desktop.model.policies import RESTRICTED, Policy
+from agentic_desktop.model.policies import RESTRICTED, Access, Level, Policy
 from agentic_desktop.model.product import COMMAND
 from agentic_desktop.model.status import Agent
 from agentic_desktop.model.text import table
@@ -20,7 +20,7 @@ Name = Annotated[str, Meta(description="The agent's name, such as `claude-code`.
 PolicyId = Annotated[
     str,
     Meta(
-        description="`observe` only reads; `restricted` also operates elements; "
+        description="`observe` only reads; `restricted` also operates elements, asking first in each application; "
         "`desktop` adds mouse, keyboard, windows and launching. `policies list` has the others."
     ),
 ]
@@ -44,6 +44,7 @@ class Additions(Asking, kw_only=True):
             policy,
             permissions=tuple(dict.fromkeys((*policy.permissions, *allowed))),
             ask=tuple(each for each in policy.ask if each not in allowed),
+            levels={app: level for app, level in policy.levels.items() if app not in rules.READERS["apps"](self.apps)},
             **scopes,
         )
 
@@ -51,6 +52,16 @@ class Additions(Asking, kw_only=True):
 class Granting(Additions, kw_only=True):
     deny: Annotated[Names, Meta(description="Permissions to take away.")] = ()
     ask: Annotated[Names, Meta(description="Permissions for which the human approves each call.")] = ()
+    levels: Annotated[
+        Names | dict[str, str],
+        Meta(description="`none`, `see`, `operate` or `default` for applications, such as `firefox=see,signal=none`."),
+    ] = ()
+    other_apps: (
+        Annotated[
+            Access, Meta(description="The level of the rest. With `ask`, the first action in each asks the human.")
+        ]
+        | None
+    ) = None
     duration: Annotated[str, Meta(description="How long the grant lasts, such as `2h`, or `none`.")] | None = None
     action_limit: Annotated[int | str, Meta(description="How many actions it may take, or `none`.")] | None = None
     rules: Annotated[documents.Document, documents.as_toml("A policy for it alone, as TOML.")] | None = None
@@ -68,6 +79,9 @@ class Granting(Additions, kw_only=True):
             permissions=tuple(each for each in dict.fromkeys((*policy.permissions, *asked)) if each not in denied),
             ask=tuple(each for each in dict.fromkeys((*policy.ask, *asked)) if each not in denied),
         )
+        policy = _with_levels(
+            replace(policy, other_apps=self.other_apps or policy.other_apps), rules.level_changes(self.levels)
+        )
         if self.duration is not None:
             policy = replace(policy, minutes=rules.READERS["duration"](self.duration))
         if self.action_limit is not None:
@@ -75,9 +89,19 @@ class Granting(Additions, kw_only=True):
         return rules.named(policy, known)
 
 
+def _with_levels(policy: Policy, changes: dict[str, Level | None]) -> Policy:
+    """An agent that is limited to `apps` gains those that are opened."""
+    levels = {app: level for app, level in (policy.levels | changes).items() if level}
+    opened = (app for app, level in changes.items() if policy.apps and level in ("see", "operate"))
+    return replace(policy, levels=levels, apps=tuple(dict.fromkeys((*policy.apps, *opened))))
+
+
 def _scope(agent: Agent) -> str:
     parts = [", ".join(f"{each} (asks)" if each in agent.ask else each for each in agent.permissions) or "nothing"]
     parts += [f"only in {', '.join(agent.apps)}"] * bool(agent.apps) + [*agent.folders, *agent.origins, *agent.accounts]
+    parts += [", ".join(f"{app}={level}" for app, level in agent.levels.items())] * bool(agent.levels)
+    if agent.grant.operates and not agent.apps and agent.other_apps != "operate":
+        parts.append(f"other applications: {agent.other_apps}")
     parts += [f"until {agent.expires}"] * bool(agent.expires)
     return "; ".join(parts + [f"{agent.actions_left} actions left"] * bool(agent.action_limit))
 
@@ -111,6 +135,8 @@ class AddAgent(Granting):
     The CLI then connects the agent's client, as `agents configure` does.
     """
 
+    PHRASE = "Register the agent"
+
     name: Name
     policy: PolicyId | None = None
 
@@ -132,6 +158,8 @@ class UpdateAgent(Granting):
     With a `policy` or `rules` the grant starts afresh from those. Without, the other arguments change what it has.
     """
 
+    PHRASE = "Change the agent's grant"
+
     name: Name
     policy: PolicyId | None = None
     renew: Annotated[bool, Meta(description="Start its duration and its action limit again.")] = False
@@ -149,6 +177,8 @@ class UpdateAgent(Granting):
 class RevokeAgent(Arguments):
     """Void an agent's token and stop its calls. It stays in the list."""
 
+    PHRASE = "Revoke the agent"
+
     name: Name
 
     async def run(self, layer: Layer) -> AgentCutOff:
@@ -157,6 +187,8 @@ class RevokeAgent(Arguments):
 
 class RemoveAgent(Arguments):
     """Revoke an agent and take it off the list. Its audit entries stay. The CLI disconnects its client."""
+
+    PHRASE = "Remove the agent"
 
     name: Name
 

@@ -4,6 +4,7 @@ from typing import Annotated
 
 from msgspec import Meta, Struct
 
+from agentic_desktop.model.applications import entries_for
 from agentic_desktop.model.desktop import App, Window
 from agentic_desktop.model.errors import Code, DesktopError
 from agentic_desktop.model.policies import Permission
@@ -20,7 +21,7 @@ from agentic_desktop.operations.declaration import (
     invalid,
     verified_if,
 )
-from agentic_desktop.operations.support import observing, outline, targets
+from agentic_desktop.operations.support import observing, outline, phrases, targets
 from agentic_desktop.operations.support.files import granted_path
 from agentic_desktop.operations.support.waiting import patience_of, sources_of, woken
 from agentic_desktop.operations.views import WindowInfo
@@ -51,6 +52,8 @@ class AppList(Struct):
 class ListApps(Arguments, kw_only=True):
     """List the applications, running ones first with their windows."""
 
+    PHRASE = "List your applications"
+
     running: Annotated[bool, Meta(description="Only those that have a window.")] = False
     name: Annotated[str, Meta(max_length=200, description="Part of the name or id.")] | None = None
 
@@ -58,7 +61,7 @@ class ListApps(Arguments, kw_only=True):
         installed = await context.apps.installed()
         windows = [window for window in await context.windows.stack() if targets.is_listed(context, window)]
         unknown = {w.app: App(w.app, w.app) for w in windows if not any(_is_of(w, app) for app in installed)}
-        owners = {window.id: _owner(window, [*installed, *unknown.values()]) for window in windows}
+        owners = {window.id: entries_for(window.app, [*installed, *unknown.values()])[0] for window in windows}
         apps = [
             AppInfo(app.id, clipped(app.name, 80), [window for window, owner in owners.items() if owner == app])
             for app in (*installed, *unknown.values())
@@ -70,12 +73,6 @@ class ListApps(Arguments, kw_only=True):
 
 def _is_of(window: Window, app: App) -> bool:
     return window.app.casefold() in app.names
-
-
-def _owner(window: Window, apps: list[App]) -> App:
-    """Several entries may start one program, as for its settings."""
-    name = window.app.casefold()
-    return min((a for a in apps if _is_of(window, a)), key=lambda a: (not a.id.casefold().endswith(name), len(a.id)))
 
 
 class Launched(Acted, kw_only=True):
@@ -93,16 +90,21 @@ class LaunchApp(Action):
     It takes no command line.
     """
 
+    PHRASE = "Start {app:an application}"
+
     app: AppName
 
     async def run(self, context: Context) -> Launched:
         app, before = _find(await context.apps.installed(), self.app), await context.windows.stack()
         context.addresses(app.id)
+        context.uses(phrases.quote(app.name))
         return await _arrival(context, app, await context.apps.launch(app.id), before)
 
 
 class OpenInApp(Action):
     """Open a web or mailto address, or a file in a granted folder, in `app` or in the usual application."""
+
+    PHRASE = "Open {target:a file or an address}"
 
     target: Annotated[
         str, Meta(min_length=1, max_length=4000, description="A URL or an absolute path.", extra_json_schema=PATHS)
@@ -160,6 +162,8 @@ async def _arrival(context: Context, app: App | None, pid: int | None, stack: li
 
 class CloseApp(Action):
     """Close all of an application's windows. The desktop's and the system's own programs cannot be ended."""
+
+    PHRASE = "Close every window of"
 
     app: AppName
     force: Annotated[bool, Meta(description="End its processes at once, losing unsaved work.")] = False

@@ -3,6 +3,7 @@ from typing import Annotated
 from msgspec import Meta, Struct
 from msgspec.structs import replace
 
+from agentic_desktop.model.policies import Level
 from agentic_desktop.model.status import Agent
 from agentic_desktop.operations.agents import Additions
 from agentic_desktop.operations.context import Context
@@ -29,6 +30,8 @@ class Ask(Asked):
     With any other argument, ask them for that grant instead.
     """
 
+    PHRASE = "Ask you for help or for more access"
+
     message: Annotated[str, Meta(min_length=1, max_length=500, description="What you need from them, and why.")]
 
     async def run(self, context: Context) -> Answered:
@@ -37,7 +40,9 @@ class Ask(Asked):
             return Answered()
         held = context.policy
         wanted = self.added_to(held)
-        wanted = replace(wanted, apps=wanted.apps if held.apps else ())  # It has them all already.
+        if not held.apps:  # The list would shut it out of all others.
+            level: Level = "operate" if wanted.operates else "see"
+            wanted = replace(wanted, apps=(), levels=wanted.levels | dict.fromkeys(wanted.apps, level))
         if wanted != held:
             wanted = replace(wanted, id=held.id.rstrip("+") + "+")
         elif not self.renew:

@@ -15,15 +15,22 @@ class AuditList(Struct):
     entries: list[AuditEntry]
 
     def __str__(self) -> str:
-        rows = ((e.at, e.agent, e.task, e.operation, e.app, e.outcome, e.delivery, e.approval) for e in self.entries)
-        return table(("at", "agent", "task", "operation", "app", "outcome", "delivery", "approval"), rows, "No calls.")
+        rows = (
+            (e.at, e.agent, e.task, e.operation, e.outcome, e.delivery, e.approval, e.action or e.app)
+            for e in self.entries
+        )
+        return table(
+            ("at", "agent", "task", "operation", "outcome", "delivery", "approval", "action"), rows, "No calls."
+        )
 
 
 class Filtering(Arguments, kw_only=True):
     of: Annotated[str, Meta(max_length=40, description="Only this agent's calls.")] | None = None
     task: Annotated[str, Meta(max_length=20, description="Only this task's.")] | None = None
     only: Annotated[AuditKind, Meta(description="Only those of this kind.")] | None = None
-    match: Annotated[str, Meta(max_length=200, description="Part of the operation or the application.")] | None = None
+    match: (
+        Annotated[str, Meta(max_length=200, description="Part of the action, the operation or the application.")] | None
+    ) = None
 
     @property
     def wanted(self) -> AuditFilter:
@@ -68,6 +75,8 @@ class Deleted(Struct):
 class ClearAudit(Asking, kw_only=True):
     """Ask the human to delete the log, the finished tasks and the traces."""
 
+    PHRASE = "Delete all activity"
+
     async def run(self, layer: Layer) -> Deleted:
         return Deleted(await layer.records.clear_audit())
 
@@ -80,7 +89,7 @@ class ReadHealth(Arguments, kw_only=True):
 
 
 class Audit(Group):
-    """The local record of who did what. It never holds text or pictures."""
+    """The local record of who did what. It never holds typed text or pictures."""
 
     list = Operation(ListAudit, Effect.REPORT)
     export = Operation(ExportAudit, Effect.REPORT)

@@ -62,6 +62,8 @@ class Batch(Action, kw_only=True):
     An error's details then say how many are `done`, which `failed`, and how many were `not_started`.
     """
 
+    PHRASE = "Take several steps"
+
     steps: Annotated[
         list[dict[str, Any]] | str,
         Meta(

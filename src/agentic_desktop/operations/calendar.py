@@ -33,6 +33,8 @@ class CalendarList(Struct):
 class ListCalendars(InAccount):
     """List the calendars."""
 
+    PHRASE = "List your calendars"
+
     async def run(self, context: Context) -> CalendarList:
         account = await context.account(self.account)
         return CalendarList(account.name, await context.calendar.calendars(account))
@@ -65,6 +67,8 @@ class Events(Struct, omit_defaults=True):
 class ListEvents(InPeriod):
     """List a period's events, or those with `text`."""
 
+    PHRASE = "List your events"
+
     text: Line = ""
     offset: Offset = 0
 
@@ -79,6 +83,8 @@ class ListEvents(InPeriod):
 
 class FindFreeTime(InPeriod):
     """When the human is free and busy."""
+
+    PHRASE = "Look for free time"
 
     async def run(self, context: Context) -> Availability:
         found = await context.calendar.availability(await context.account(self.account), self.calendar, self.period)
@@ -103,6 +109,8 @@ class EventPage(Struct, omit_defaults=True):
 
 class ReadEvent(InAccount):
     """Read an event or a series."""
+
+    PHRASE = "Read an event"
 
     id: Id
     offset: Offset = 0
@@ -155,6 +163,8 @@ class Describing(WriteInAccount, kw_only=True):
 class CreateEvent(Describing):
     """Create an event, by default for an hour."""
 
+    PHRASE = "Create an event"
+
     title: Line
     start: Start
     calendar: Line | None = None
@@ -195,6 +205,8 @@ class OnEvent(WriteInAccount):
 class UpdateEvent(Describing):
     """Change an event, an occurrence or its `series`."""
 
+    PHRASE = "Change an event"
+
     id: Id
     version: Version
     title: Line | None = None
@@ -214,6 +226,8 @@ class UpdateEvent(Describing):
 class DeleteEvent(OnEvent):
     """Delete one."""
 
+    PHRASE = "Delete an event"
+
     async def run(self, context: Context) -> Kept:
         account, plan = await _planned(context, self, Wanted())
         await _approve(context, account, plan, "delete this event, and tell the others")
@@ -222,6 +236,8 @@ class DeleteEvent(OnEvent):
 
 class AnswerInvitation(OnEvent):
     """Answer an invitation."""
+
+    PHRASE = "Answer an invitation"
 
     answer: Answer
 

@@ -49,6 +49,8 @@ class ClipboardContent(Struct, kw_only=True, omit_defaults=True):
 class GetClipboard(Arguments, kw_only=True):
     """Read the clipboard: its files, else its text, else its picture."""
 
+    PHRASE = "Read what you have copied"
+
     kind: Annotated[ClipboardKind, Meta(description="Read this instead.")] | None = None
     offset: Offset = 0
 
@@ -72,6 +74,8 @@ class ClipboardSet(Acted, kw_only=True):
 class SetClipboard(Action):
     """Copy text, a picture, or files from granted folders."""
 
+    PHRASE = "Replace what you have copied"
+
     text: Annotated[str, Meta(max_length=MAX_TEXT, description="The text.", extra_json_schema=FROM_FILE)] | None = None
     image: Annotated[bytes, Meta(description="A PNG or JPEG picture.")] | None = None
     files: (
@@ -84,6 +88,7 @@ class SetClipboard(Action):
     async def run(self, context: Context) -> ClipboardSet:
         if sum(given is not None for given in (self.text, self.image, self.files)) != 1:
             raise invalid("The clipboard takes one thing.", "Give `text`, `image` or `files`.")
+        context.memory.note_typed(self.text or "")
         content = Copied(
             text=None if self.text is None else plain_text(self.text),
             image=None if self.image is None else Picture(self.image, 0, 0),
@@ -94,6 +99,8 @@ class SetClipboard(Action):
 
 class ClearClipboard(Action, kw_only=True):
     """Empty the clipboard."""
+
+    PHRASE = "Empty the clipboard"
 
     async def run(self, context: Context) -> ClipboardSet:
         return ClipboardSet(verification=verified_if(await context.clipboard.write(Copied())))

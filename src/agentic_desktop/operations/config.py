@@ -5,12 +5,12 @@ import msgspec
 from msgspec import Meta, Struct
 from msgspec.structs import replace
 
-from agentic_desktop.model.config import LABELS, Config
+from agentic_desktop.model.config import LABELS, Config, spoken
 from agentic_desktop.model.keys import own_shortcut
 from agentic_desktop.model.text import quoted, table
 from agentic_desktop.operations.declaration import Arguments, Effect, Group, Operation, invalid
 from agentic_desktop.operations.layer import Layer
-from agentic_desktop.operations.support import documents
+from agentic_desktop.operations.support import documents, rules
 from agentic_desktop.operations.switch import Asking
 
 Name = Annotated[str, Meta(max_length=50, description=f"One of: {', '.join(LABELS)}.")]
@@ -18,6 +18,8 @@ _SWITCH = {"on": True, "yes": True, "true": True, "off": False, "no": False, "fa
 
 
 def _value_of(field: msgspec.structs.FieldInfo, given: Any) -> Any:
+    if field.name == "closed_apps":
+        return rules.READERS["apps"](given)
     if field.type is str:
         return own_shortcut(str(given))
     word = documents.as_key(str(given))
@@ -36,7 +38,7 @@ class Settings(Struct):
     config: dict[str, Any]
 
     def __str__(self) -> str:
-        words = {name: ("on" if v else "off") if isinstance(v, bool) else v for name, v in self.config.items()}
+        words = {name: spoken(v).lower() if isinstance(v, bool | tuple) else v for name, v in self.config.items()}
         return table(("setting", "value", "meaning"), ((n, v, LABELS.get(n)) for n, v in words.items()), "")
 
 
@@ -75,8 +77,10 @@ class GetConfig(Arguments):
 class SetConfig(Asking):
     """Change one setting. Unless that only narrows access, it waits for the human."""
 
+    PHRASE = "Change a setting of the layer"
+
     name: Name
-    value: Annotated[str | int | bool, Meta(description="Its new value.")]
+    value: Annotated[str | int | bool | list[str], Meta(description="Its new value.")]
 
     async def run(self, layer: Layer) -> Settings:
         return await _change(layer, {self.name: self.value})
@@ -84,6 +88,8 @@ class SetConfig(Asking):
 
 class ApplyConfig(Asking, kw_only=True):
     """Change several settings with one prompt."""
+
+    PHRASE = "Change the layer's settings"
 
     settings: Annotated[documents.Document, documents.as_toml("The settings, as TOML.")]
 

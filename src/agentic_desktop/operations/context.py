@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any, Protocol, TypeVar
 
 from msgspec import Struct
 
+from agentic_desktop.model.applications import Application
 from agentic_desktop.model.config import Config
 from agentic_desktop.model.desktop import Window
 from agentic_desktop.model.errors import Code, DesktopError
@@ -61,6 +62,16 @@ class Sending(Struct, kw_only=True):
     identity: tuple[str, ...]
 
 
+class FirstActionError(DesktopError):
+    """Nothing was sent, since the human has yet to be asked about this application."""
+
+    def __init__(self, app: Application, window: Window | None):
+        message = f"The human has not yet let this agent operate {app.label}."
+        super().__init__(Code.DENIED, message, "Act there in a call of its own, which asks them.", app=app.id)
+        self.app = app
+        self.window = window
+
+
 class Context(Protocol):
     """One agent's call. Each use of a part is checked against the gate, the grant and the lease."""
 
@@ -106,6 +117,15 @@ class Context(Protocol):
     def addresses(self, app: str) -> None:
         """Name the application that the call is about, for the audit log."""
 
+    def uses(self, control: str) -> None:
+        """Name the control, the menu's entry or the shortcut that the call is about, for the human."""
+
+    async def require_operating(self, window: Window) -> None:
+        """For a window that an action reaches without a dispatch that names it, as a drop does."""
+
+    async def ask_to_operate(self, first: FirstActionError, arguments: Any) -> Any:
+        """Returns once the human has allowed that application, with the arguments to try again with."""
+
     def caller_lineage(self) -> list[int]:
         """The process that made the call, then its ancestors."""
 
@@ -150,6 +170,16 @@ class Context(Protocol):
 
 def is_own(context: Context, window: Window) -> bool:
     return window.pid is not None and window.pid == context.control_pid
+
+
+def closed_to_agent() -> DesktopError:
+    hint = "Name a window from `windows list` and add `focus`, or use `ask` with `apps`."
+    return DesktopError(Code.DENIED, "That belongs to an application that is closed to this agent.", hint)
+
+
+def never_a_target() -> DesktopError:
+    message = "The layer's own control and its panel, password prompts and the lock screen are never a target."
+    return DesktopError(Code.DENIED, message, "Ask the human to do this.")
 
 
 async def if_supported(reading: Awaitable[_One], otherwise: _One) -> _One:

@@ -18,6 +18,8 @@ class Shown(Acted, kw_only=True):
 class ShowCursor(Action, kw_only=True):
     """Show a cursor with this agent's name where it acts."""
 
+    PHRASE = "Show its cursor"
+
     async def run(self, context: Context) -> Shown:
         await context.overlay.clear(context.agent)  # This fails where nothing can be drawn.
         context.memory.shows_cursor = True
@@ -27,6 +29,8 @@ class ShowCursor(Action, kw_only=True):
 class HideCursor(Action, kw_only=True):
     """Remove the cursor and the highlight."""
 
+    PHRASE = "Hide its cursor"
+
     async def run(self, context: Context) -> Shown:
         context.memory.shows_cursor = False
         await context.overlay.clear(context.agent)
@@ -35,6 +39,8 @@ class HideCursor(Action, kw_only=True):
 
 class Highlight(OnElement):
     """Draw a frame around an element."""
+
+    PHRASE = "Draw a frame around {ref:a control}"
 
     duration: Annotated[float, Meta(gt=0, le=60, description="For how many seconds.")] = 3
 

@@ -67,6 +67,9 @@ class Effect(Enum):
 
 
 class Arguments(Struct, kw_only=True, forbid_unknown_fields=True):
+    # What a person would call it, in prompts and the activity log. See `phrases.action`.
+    PHRASE: ClassVar[str] = ""
+
     timeout: Seconds = 30
 
     def check(self, context: "Context") -> None:

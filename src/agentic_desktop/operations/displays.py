@@ -21,6 +21,8 @@ class DisplayList(Struct):
 class ListDisplays(Arguments, kw_only=True):
     """List the displays, with their places on the desktop."""
 
+    PHRASE = "List your displays"
+
     async def run(self, context: Context) -> DisplayList:
         return DisplayList(await context.screens.displays())
 

@@ -72,6 +72,8 @@ class OnElement(InWindow):
 class GetElement(ReadingElement):
     """Read its name, value, states, identifiers and desktop bounds. A password is never read."""
 
+    PHRASE = "Read {ref:a control}"
+
     ref: targets.Target
     offset: Offset = 0
     limit: Annotated[int, Meta(ge=1, le=MAX_TEXT, description="The most characters of the value.")] = 8000
@@ -157,6 +159,8 @@ class ClickElement(OnElement):
     It is verified when the element's own state changes, as a checkbox's does.
     """
 
+    PHRASE = "Press {ref:a control}"
+
     async def run(self, context: Context) -> ElementChanged:
         subject = await _Subject.of(context, self)
         await subject.click()
@@ -172,6 +176,8 @@ class ClickElement(OnElement):
 class SetElement(OnElement):
     """Replace a field's text, or set a slider's number. A web page's fields and a sheet's cells need `keyboard`."""
 
+    PHRASE = "Fill in {ref:a field}"
+
     value: Annotated[str, Meta(max_length=MAX_TEXT, description="The new value.", extra_json_schema=FROM_FILE)]
 
     def check(self, context: Context) -> None:
@@ -179,11 +185,15 @@ class SetElement(OnElement):
 
     async def run(self, context: Context) -> ElementChanged:
         value = plain_text(self.value)
-        return await _set(await _Subject.of(context, self), value)
+        subject = await _Subject.of(context, self)
+        context.memory.note_typed(value)
+        return await _set(subject, value)
 
 
 class ClearElement(OnElement):
     """Empty a field."""
+
+    PHRASE = "Empty {ref:a field}"
 
     async def run(self, context: Context) -> ElementChanged:
         return await _set(await _Subject.of(context, self), "")
@@ -222,12 +232,16 @@ async def _check(subject: _Subject, wanted: bool) -> ElementChanged:
 class CheckElement(OnElement):
     """Check it, unless it is checked."""
 
+    PHRASE = "Check {ref:a checkbox}"
+
     async def run(self, context: Context) -> ElementChanged:
         return await _check(await _Subject.of(context, self), True)
 
 
 class UncheckElement(OnElement):
     """Uncheck it, unless it is unchecked."""
+
+    PHRASE = "Uncheck {ref:a checkbox}"
 
     async def run(self, context: Context) -> ElementChanged:
         return await _check(await _Subject.of(context, self), False)
@@ -236,6 +250,8 @@ class UncheckElement(OnElement):
 class ToggleElement(OnElement):
     """Flip a checkbox or a switch."""
 
+    PHRASE = "Switch {ref:a checkbox}"
+
     async def run(self, context: Context) -> ElementChanged:
         subject = await _Subject.of(context, self)
         return await _check(subject, "checked" not in subject.before.states)
@@ -243,6 +259,8 @@ class ToggleElement(OnElement):
 
 class SelectElement(OnElement):
     """Select an item or a tab, or the `option` of a drop-down or a list."""
+
+    PHRASE = "Select {ref:an item}"
 
     option: Annotated[str, Meta(min_length=1, max_length=500, description="The option's name.")] | None = None
 
@@ -301,6 +319,8 @@ async def _unfold(subject: _Subject, action: Literal["expand", "collapse"]) -> E
 class ExpandElement(OnElement):
     """Open a tree's row, a section or a drop-down."""
 
+    PHRASE = "Expand {ref:a section}"
+
     async def run(self, context: Context) -> ElementChanged:
         return await _unfold(await _Subject.of(context, self), "expand")
 
@@ -308,12 +328,16 @@ class ExpandElement(OnElement):
 class CollapseElement(OnElement):
     """Close one."""
 
+    PHRASE = "Collapse {ref:a section}"
+
     async def run(self, context: Context) -> ElementChanged:
         return await _unfold(await _Subject.of(context, self), "collapse")
 
 
 class ScrollElement(OnElement):
     """Scroll it into view or, with `to`, scroll the view that it is or is in."""
+
+    PHRASE = "Scroll {ref:a view}"
 
     to: Annotated[float, Meta(ge=0, le=1, description="0 is the start and 1 the end.")] | None = None
     axis: Annotated[Axis, Meta(description="The direction of `to`.")] = "vertical"
@@ -335,6 +359,8 @@ class ScrollElement(OnElement):
 class FocusElement(OnElement):
     """Give it the keyboard focus, and its window too."""
 
+    PHRASE = "Move the focus to {ref:a control}"
+
     async def run(self, context: Context) -> ElementChanged:
         subject = await _Subject.of(context, self)
         if not subject.window.focused:
@@ -346,6 +372,8 @@ class FocusElement(OnElement):
 class ShowMenu(OnElement):
     """Open its context menu."""
 
+    PHRASE = "Open the menu of {ref:a control}"
+
     async def run(self, context: Context) -> ElementChanged:
         subject = await _Subject.of(context, self)
         await subject.perform("show_menu")
@@ -354,6 +382,8 @@ class ShowMenu(OnElement):
 
 class CancelElement(OnElement):
     """Dismiss an open menu or drop-down without choosing."""
+
+    PHRASE = "Dismiss {ref:a menu}"
 
     async def run(self, context: Context) -> ElementChanged:
         subject = await _Subject.of(context, self, ready=False)

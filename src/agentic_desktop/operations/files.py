@@ -52,6 +52,8 @@ class Listing(Struct, omit_defaults=True):
 class ListFiles(Arguments):
     """List a folder, or with no `path` the granted folders."""
 
+    PHRASE = "List {path:a folder}"
+
     path: Path | None = None
     trashed: Annotated[bool, Meta(description="What the trash holds from there instead.")] = False
     offset: Offset = 0
@@ -67,6 +69,8 @@ class ListFiles(Arguments):
 
 class SearchFiles(Arguments):
     """Find what is under a folder by `name`, `text` or both, in any letter case."""
+
+    PHRASE = "Search {path:a folder}"
 
     path: Path
     name: Annotated[str, Meta(max_length=200, description="Part of the name, or a pattern such as *.pdf.")] = ""
@@ -96,6 +100,8 @@ class FilePage(Struct):
 class ReadFile(Arguments):
     """Read a text file or a PDF, a page at a time."""
 
+    PHRASE = "Read {path:a file}"
+
     path: Path
     offset: Offset = 0
     encoding: Encoding = "utf-8"
@@ -122,6 +128,8 @@ class FileWritten(Written, kw_only=True):
 class CreateFile(Write):
     """Create a file with `text`, or a `folder`."""
 
+    PHRASE = "Create {path:a file or a folder}"
+
     path: Path
     text: Text | None = None
     folder: Annotated[bool, Meta(description="Create a folder.")] = False
@@ -139,6 +147,8 @@ class CreateFile(Write):
 class UpdateFile(Write):
     """Put `text` in place of the whole file or of `match`, unless the file has changed."""
 
+    PHRASE = "Change {path:a file}"
+
     path: Path
     text: Text
     version: Annotated[str, Meta(max_length=64, description="As the last read or write gave it.")]
@@ -153,6 +163,8 @@ class UpdateFile(Write):
 class CopyFile(Write):
     """Copy a file or a folder."""
 
+    PHRASE = "Copy {path:a file or a folder}"
+
     path: Path
     to: Target
 
@@ -162,6 +174,8 @@ class CopyFile(Write):
 
 class MoveFile(Write):
     """Move or rename one."""
+
+    PHRASE = "Move {path:a file or a folder}"
 
     path: Path
     to: Target
@@ -173,6 +187,8 @@ class MoveFile(Write):
 class TrashFile(Write):
     """Put one in the desktop's trash."""
 
+    PHRASE = "Move {path:a file or a folder} to the trash"
+
     path: Path
 
     async def run(self, context: Context) -> FileWritten:
@@ -181,6 +197,8 @@ class TrashFile(Write):
 
 class RestoreFile(Write):
     """Bring back what was last trashed from that path."""
+
+    PHRASE = "Restore {path:a file or a folder} from the trash"
 
     path: Path
 

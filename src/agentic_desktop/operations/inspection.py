@@ -38,6 +38,8 @@ class Inspect(Arguments, kw_only=True):
     A line starting with … says what was cut and how to go on.
     """
 
+    PHRASE = "Read a window"
+
     window: targets.WindowName | None = None
     root: Root | None = None
     surface: Annotated[SurfaceKind, Meta(description="Only the window's, or the desktop's, surface.")] | None = None
@@ -113,6 +115,8 @@ class Found(Struct):
 
 class Find(Arguments, kw_only=True):
     """Find a window's elements by role, name, value, state and identifier, in reading order."""
+
+    PHRASE = "Search a window"
 
     window: targets.WindowName | None = None
     root: Root | None = None

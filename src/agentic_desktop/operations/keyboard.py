@@ -18,7 +18,7 @@ from agentic_desktop.operations.declaration import (
     Seconds,
     verified_if,
 )
-from agentic_desktop.operations.support import chords, targets, typing_routes
+from agentic_desktop.operations.support import chords, phrases, targets, typing_routes
 from agentic_desktop.operations.support.text import MAX_TEXT, plain_text
 
 KeyName = Annotated[
@@ -57,6 +57,8 @@ class Typed(Acted, kw_only=True):
 class Type(ToWindow, kw_only=True):
     """Type any Unicode text, exactly, at the caret. It stops if the focus moves."""
 
+    PHRASE = "Type text"
+
     window: targets.WindowName
     text: Annotated[
         str, Meta(min_length=1, max_length=MAX_TEXT, description="The text to type.", extra_json_schema=FROM_FILE)
@@ -70,7 +72,7 @@ class Type(ToWindow, kw_only=True):
         plain_text(self.text)
 
     async def run(self, context: Context) -> Typed:
-        text = plain_text(self.text)
+        context.memory.note_typed(text := plain_text(self.text))
         if context.holds.keys:
             raise DesktopError(
                 Code.INVALID,
@@ -117,6 +119,8 @@ class WithKeys(ToWindow, kw_only=True):
         if keys[-1] in held:
             raise DesktopError(Code.INVALID, f"This agent is holding {keys[-1]}.", "Release it with `keyboard up`.")
         keys = [key for key in keys[:-1] if key.modifier not in {down.modifier for down in held}] + keys[-1:]
+        if not keys[-1].is_character or {key.modifier for key in (*held, *keys)} & {"Ctrl", "Super"}:  # Or it is text.
+            context.uses(phrases.quote("+".join(key.name for key in keys)))
         window = await self.focused_window(context)
         events = [KeyEvent(key, True) for key in keys]
         if not hold:
@@ -148,6 +152,8 @@ class WithKey(WithKeys, kw_only=True):
 class Press(WithKey, kw_only=True):
     """Press and release one key."""
 
+    PHRASE = "Press {key:a key}"
+
     count: Annotated[int, Meta(ge=1, le=100, description="How many times.")] = 1
 
     async def run(self, context: Context) -> KeysSent:
@@ -156,6 +162,8 @@ class Press(WithKey, kw_only=True):
 
 class Shortcut(WithKeys, kw_only=True):
     """Press a combination, such as Ctrl+S. Primary is Command on macOS and Ctrl elsewhere."""
+
+    PHRASE = "Press {keys:a shortcut}"
 
     keys: Annotated[str, Meta(min_length=1, max_length=100, description="Modifiers and one key, joined by +.")]
 
@@ -169,12 +177,16 @@ class Shortcut(WithKeys, kw_only=True):
 class Down(WithKey, kw_only=True):
     """Hold a key down until `up`, or for 15 idle seconds."""
 
+    PHRASE = "Hold down {key:a key}"
+
     async def run(self, context: Context) -> KeysSent:
         return await self.press(context, [self.parsed(context)], hold=True)
 
 
 class Up(WithKey, kw_only=True):
     """Release a key that this agent holds, wherever the focus is."""
+
+    PHRASE = "Release {key:a key}"
 
     async def run(self, context: Context) -> KeysSent:
         key, held = self.parsed(context), context.holds.keys

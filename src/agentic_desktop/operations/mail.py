@@ -38,6 +38,8 @@ class MailFolders(Struct):
 class ListFolders(InAccount):
     """List the folders."""
 
+    PHRASE = "List your mail folders"
+
     async def run(self, context: Context) -> MailFolders:
         account = await context.account(self.account)
         return MailFolders(account.name, account.address, await context.mail.folders(account))
@@ -64,6 +66,8 @@ class Messages(Struct, omit_defaults=True):
 class SearchMail(InAccount):
     """List a folder's messages that match, newest first."""
 
+    PHRASE = "Search your mail"
+
     text: Words = ""
     folder: Folder = "inbox"
     from_: Words = field(default="", name="from")
@@ -86,6 +90,8 @@ class SearchMail(InAccount):
 
 class ListThread(InAccount):
     """List its conversation."""
+
+    PHRASE = "List a conversation"
 
     id: Id
     offset: Offset = 0
@@ -116,6 +122,8 @@ class MailPage(Struct, kw_only=True, omit_defaults=True):
 class ReadMail(InAccount):
     """Read a message or a draft as text."""
 
+    PHRASE = "Read a mail"
+
     id: Id
     offset: Offset = 0
 
@@ -139,6 +147,8 @@ class ReadMail(InAccount):
 
 class SaveAttachment(WriteInAccount):
     """Save an attachment to a new file or a folder."""
+
+    PHRASE = "Save an attachment"
 
     id: Id
     path: Annotated[str, Meta(min_length=1, max_length=4000, extra_json_schema=PATHS)]
@@ -168,6 +178,8 @@ class Drafting(WriteInAccount, kw_only=True):
 class CreateDraft(Drafting, kw_only=True):
     """Save a new draft."""
 
+    PHRASE = "Write a draft"
+
     reply_to: Annotated[Id, Meta(description="A message's id.")] | None = None
     reply_all: bool = False
 
@@ -190,6 +202,8 @@ class CreateDraft(Drafting, kw_only=True):
 class UpdateDraft(Drafting):
     """Change a draft. It may get a new id."""
 
+    PHRASE = "Change a draft"
+
     id: Id
     version: Version
 
@@ -206,6 +220,8 @@ class OnDraft(WriteInAccount):
 class DiscardDraft(OnDraft):
     """Delete a draft."""
 
+    PHRASE = "Discard a draft"
+
     async def settled_target(self, context: Context) -> tuple[Self, tuple[str, ...]]:
         letter = await context.mail.draft(await context.account(self.account), self.id)
         return self, (*(await super().settled_target(context))[1], f"The draft {quoted(letter.subject)}")
@@ -216,6 +232,8 @@ class DiscardDraft(OnDraft):
 
 class SendDraft(OnDraft):
     """Send a draft, once the human approves it."""
+
+    PHRASE = "Send a mail"
 
     AFTER_DOUBT: ClassVar[str] = "Ask the human whether it arrived. Only a draft that has changed can be sent again."
 
@@ -264,6 +282,8 @@ def _sending(account: str, address: str, letter: Letter) -> Sending:
 class OrganizeMail(WriteInAccount):
     """Move a message, or mark it. It may get a new id."""
 
+    PHRASE = "Mark, move or trash a mail"
+
     id: Id
     folder: Folder | None = None
     mark: Literal["read", "unread", "flagged", "unflagged"] | None = None
@@ -285,6 +305,8 @@ class OrganizeMail(WriteInAccount):
 
 class ComposeMail(Action, kw_only=True):
     """With no account: open a draft in the human's mail application."""
+
+    PHRASE = "Open a new mail"
 
     to: People = ()
     cc: People = ()

@@ -22,7 +22,7 @@ from agentic_desktop.operations.declaration import (
     invalid,
     verified_if,
 )
-from agentic_desktop.operations.support import labels, locating, surfaces, targets
+from agentic_desktop.operations.support import labels, locating, phrases, surfaces, targets
 from agentic_desktop.operations.support.looking import Look
 from agentic_desktop.operations.support.waiting import patience_of, settled, sources_of, woken
 
@@ -48,6 +48,8 @@ class MenuEntries(Struct):
 
 class ListMenu(Arguments):
     """List a window's menu bar, or one of its menus, without opening it."""
+
+    PHRASE = "Read a menu"
 
     path: Path | None = None
     window: targets.WindowName = "focused"
@@ -87,6 +89,8 @@ class Chosen(Acted, kw_only=True):
 class ChooseInMenu(Action):
     """Choose an entry of the open menu, the menu bar or a menu button."""
 
+    PHRASE = "Choose {path:a menu entry}"
+
     path: Path
     window: targets.WindowName = "focused"
 
@@ -112,6 +116,8 @@ class ChooseInMenu(Action):
             if outermost and not await _closes(context, window, outermost):
                 error.hint += " The menu is still open: Escape closes it."
             raise
+        is_typed = any(map(context.memory.may_be_typed, chosen))
+        context.uses("a menu entry" if is_typed else phrases.quote(" > ".join(chosen)))
         await context.accessibility.click(entry.handle)
         context.progress(1, 1)
         if outermost and outermost.role == "menu":  # The one under the pointer may have opened as well.

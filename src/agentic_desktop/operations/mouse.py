@@ -50,6 +50,8 @@ class PointerAt(Acted, kw_only=True):
 class Move(AtPoint, kw_only=True):
     """Move the pointer."""
 
+    PHRASE = "Point at {ref:a place}"
+
     async def run(self, context: Context) -> PointerAt:
         if not self.names_a_point:
             raise DesktopError(Code.INVALID, "No point is given.", "Give `ref`, `x` and `y`, or `dx` and `dy`.")
@@ -62,6 +64,8 @@ class Move(AtPoint, kw_only=True):
 class Hover(AtPoint, kw_only=True):
     """Rest the pointer there, so that a tooltip or a menu opens."""
 
+    PHRASE = "Rest the pointer on {ref:a place}"
+
     duration: Duration = 0.8
 
     async def run(self, context: Context) -> PointerAt:
@@ -73,6 +77,8 @@ class Hover(AtPoint, kw_only=True):
 
 class Click(AtPoint, kw_only=True):
     """Click. With no point, it clicks where this agent last pointed."""
+
+    PHRASE = "Click {ref:a place}"
 
     button: WhichButton = "left"
     count: Annotated[int, Meta(ge=1, le=3, description="2 is a double click.")] = 1
@@ -103,6 +109,8 @@ class Click(AtPoint, kw_only=True):
 class Hold(AtPoint, kw_only=True):
     """A long press at one point."""
 
+    PHRASE = "Press and hold {ref:a place}"
+
     button: WhichButton = "left"
     duration: Duration = 1.0
 
@@ -119,6 +127,8 @@ class Hold(AtPoint, kw_only=True):
 
 class Scroll(AtPoint, kw_only=True):
     """Turn the wheel. With no point, it turns where this agent last pointed."""
+
+    PHRASE = "Scroll with the wheel"
 
     steps: Annotated[int, Meta(ge=-200, le=200, description="Notches. Positive is down or right.")]
     axis: Annotated[Axis, Meta(description="The direction of scrolling.")] = "vertical"
@@ -139,6 +149,8 @@ class Scroll(AtPoint, kw_only=True):
 
 class Drag(InSpace, kw_only=True):
     """Press at one point, move to another and release."""
+
+    PHRASE = "Drag something"
 
     from_: Annotated[End, Meta(description="Where to press: `X,Y`, a ref or a selector.")] = field(name="from")
     to: Annotated[End, Meta(description="Where to release, likewise.")]
@@ -186,6 +198,8 @@ class Drag(InSpace, kw_only=True):
 class Down(AtPoint, kw_only=True):
     """Hold a button down until `up`, or for 15 idle seconds."""
 
+    PHRASE = "Hold down a mouse button"
+
     button: WhichButton = "left"
 
     async def run(self, context: Context) -> PointerAt:
@@ -198,6 +212,8 @@ class Down(AtPoint, kw_only=True):
 
 class Up(AtPoint, kw_only=True):
     """Release a button that this agent holds. With no point, the pointer stays where it is."""
+
+    PHRASE = "Release a mouse button"
 
     button: WhichButton = "left"
 
@@ -227,6 +243,8 @@ class Position(Struct):
 
 class ReadPosition(Arguments, kw_only=True):
     """Say where the pointer is on the desktop."""
+
+    PHRASE = "See where the pointer is"
 
     async def run(self, context: Context) -> Position:
         point = await context.pointer.position()

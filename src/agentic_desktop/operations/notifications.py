@@ -9,7 +9,7 @@ from agentic_desktop.model.services import Notification
 from agentic_desktop.model.text import clipped, quoted, table
 from agentic_desktop.operations.context import Context
 from agentic_desktop.operations.declaration import Acted, Action, Arguments, Effect, Group, Operation, verified_if
-from agentic_desktop.operations.support import labels
+from agentic_desktop.operations.support import labels, phrases
 from agentic_desktop.operations.support.waiting import settled
 
 MAX_LISTED = 15
@@ -32,6 +32,8 @@ def shortened(notification: Notification) -> Notification:
 class ListNotifications(Arguments, kw_only=True):
     """List the desktop's notifications, newest first."""
 
+    PHRASE = "Read your notifications"
+
     async def run(self, context: Context) -> NotificationList:
         current = await context.notifications.current()
         return NotificationList(list(map(shortened, current[:MAX_LISTED])), len(current))
@@ -49,6 +51,7 @@ class OnNotification(Action):
         if not found:
             code = Code.TARGET_STALE if wanted and current else Code.NOT_FOUND
             raise DesktopError(code, f"No such notification is titled {quoted(self.title)}.", "List them again.")
+        context.addresses(found[0].app)
         return found[0]
 
 
@@ -65,6 +68,8 @@ Id = Annotated[str, Meta(max_length=40, description="Its id, where several have 
 class Dismiss(OnNotification):
     """Dismiss a notification."""
 
+    PHRASE = "Dismiss a notification from"
+
     id: Id | None = None
 
     async def run(self, context: Context) -> Answered:
@@ -80,12 +85,16 @@ class Dismiss(OnNotification):
 class Act(OnNotification):
     """Press one of a notification's buttons."""
 
+    PHRASE = "Press {button:a button} on a notification from"
+
     button: Annotated[str, Meta(max_length=200, description="One of its `actions`.")] = "default"
     id: Id | None = None
 
     async def run(self, context: Context) -> Answered:
         notification = await self.find(context, self.id)
-        await context.notifications.act(notification, labels.pick(notification.actions, str, self.button, "It"))
+        button = labels.pick(notification.actions, str, self.button, "It")
+        context.uses(phrases.unless_typed(button, "a button", context.memory))
+        await context.notifications.act(notification, button)
         return Answered(id=notification.id)
 
 

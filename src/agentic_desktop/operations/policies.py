@@ -65,6 +65,8 @@ class AddPolicy(Asking, kw_only=True):
     The layer keeps a copy, so a later change to the file changes nothing.
     """
 
+    PHRASE = "Keep a policy"
+
     rules: Rules
 
     async def run(self, layer: Layer) -> OnePolicy:
@@ -76,6 +78,8 @@ class AddPolicy(Asking, kw_only=True):
 
 class RemovePolicy(Asking):
     """Ask the human to remove a policy that no agent has."""
+
+    PHRASE = "Remove a policy"
 
     id: Id
 

@@ -39,6 +39,8 @@ class Started(Struct):
 class StartRecording(Arguments, kw_only=True):
     """Record this agent's actions and waits from now on, with selectors in place of refs."""
 
+    PHRASE = "Start recording its steps"
+
     async def run(self, context: Context) -> Started:
         if context.memory.recording:
             raise DesktopError(Code.BUSY, "A recording is running.", "End it with `record stop`.")
@@ -48,6 +50,8 @@ class StartRecording(Arguments, kw_only=True):
 
 class StopRecording(Arguments, kw_only=True):
     """End the recording and return it. It holds what was typed, and the layer keeps no copy."""
+
+    PHRASE = "Stop recording its steps"
 
     async def run(self, context: Context) -> Recorded:
         context.conceal()
@@ -59,6 +63,8 @@ class StopRecording(Arguments, kw_only=True):
 
 class Replay(Action, kw_only=True):
     """Run a recording like a batch. Each target is found afresh, and what was verified must be so again."""
+
+    PHRASE = "Replay recorded steps"
 
     recording: Annotated[
         dict[str, Any] | str, Meta(description="What `record stop` returned.", extra_json_schema=FROM_FILE)

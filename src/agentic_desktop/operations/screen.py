@@ -80,6 +80,8 @@ class CaptureScreen(OfScreen, kw_only=True):
     To point at something in it, give `mouse` the picture's own pixel as `x` and `y`, with its `capture` id.
     """
 
+    PHRASE = "Take a screenshot"
+
     zoom: Annotated[float, Meta(ge=1, le=8, description="Enlarge it this many times.")] = 1
     marks: Annotated[bool, Meta(description="Draw the refs of the window's controls on it.")] = False
     format: Format = "jpeg"
@@ -123,6 +125,8 @@ class Frames(Struct):
 class StreamScreen(OfScreen, kw_only=True):
     """Take a run of pictures, leaving out unchanged ones."""
 
+    PHRASE = "Take a series of screenshots"
+
     duration: Annotated[float, Meta(gt=0, le=25, description="For how many seconds.")] = 2
     rate: Annotated[float, Meta(gt=0, le=30, description="The most pictures a second.")] = 5
     frames: Annotated[int, Meta(ge=1, le=30, description="Stop at this many.")] = 10
@@ -158,15 +162,21 @@ class Recognized(Struct):
     capture: str
     lines: list[Words]
     total: int
+    # As in a capture.
+    blanked: tuple[Rect, ...] = ()
 
     def __str__(self) -> str:
         rows = table(("x", "y", "text"), ((line.x, line.y, line.text) for line in self.lines), "No text.")
         cut = f"\n… {self.total - len(self.lines)} more: give a --region" if self.total > len(self.lines) else ""
-        return f"Capture {self.capture}\n{rows}{cut}"
+        return f"Capture {self.capture}\n{rows}{cut}" + "\nWhat is closed to this agent is left out." * bool(
+            self.blanked
+        )
 
 
 class ReadScreen(OfScreen, kw_only=True):
     """Recognize text on this machine, for a window with no tree. Click it by its `capture`, `x` and `y`."""
+
+    PHRASE = "Read the text on the screen"
 
     text: Annotated[str, Meta(max_length=500, description="Only lines that have this.")] | None = None
 
@@ -179,7 +189,8 @@ class ReadScreen(OfScreen, kw_only=True):
             for run in await context.ocr.read(picture)
             if (self.text or "").casefold() in run.text.casefold()
         ]
-        return Recognized(camera.keep(picture, encoding).capture, lines[: outline.how_many_fit(lines)], len(lines))
+        kept = camera.keep(picture, encoding)
+        return Recognized(kept.capture, lines[: outline.how_many_fit(lines)], len(lines), kept.blanked)
 
 
 class Screen(Group):

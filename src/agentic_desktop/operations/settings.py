@@ -34,6 +34,8 @@ class SettingList(Struct):
 class ListSettings(Arguments, kw_only=True):
     """List the settings, with their values."""
 
+    PHRASE = "Read the desktop's settings"
+
     async def run(self, context: Context) -> SettingList:
         listed = SettingList({}, {})
         for name in get_args(Setting):
@@ -56,6 +58,8 @@ class SettingChanged(Acted, kw_only=True):
 
 class ChangeSetting(Action):
     """Change one of the desktop's settings."""
+
+    PHRASE = "Change {name:a setting of the desktop}"
 
     name: Annotated[Setting, Meta(description="The setting.")]
     value: Annotated[str | int | bool, Meta(description=f"As it needs: {_VALUES}.")]

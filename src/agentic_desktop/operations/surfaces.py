@@ -10,7 +10,7 @@ from agentic_desktop.model.text import as_label, clipped, quoted, table
 from agentic_desktop.operations.context import Context
 from agentic_desktop.operations.declaration import Acted, Action, Arguments, Effect, Group, Operation, verified_if
 from agentic_desktop.operations.menu import Path
-from agentic_desktop.operations.support import labels, surfaces, targets
+from agentic_desktop.operations.support import labels, phrases, surfaces, targets
 from agentic_desktop.operations.support.looking import Look
 from agentic_desktop.operations.support.surfaces import SurfaceKind
 from agentic_desktop.operations.support.waiting import patience_of, sources_of, woken
@@ -41,6 +41,8 @@ class SurfaceList(Struct):
 
 class ListSurfaces(Arguments, kw_only=True):
     """List the desktop's panels, dialogs, launcher and tray items, or a `window`'s menus, popups and toolbars."""
+
+    PHRASE = "List panels, menus and tray items"
 
     window: targets.WindowName | None = None
 
@@ -81,6 +83,8 @@ class SurfaceOpened(Acted, kw_only=True):
 class OpenSurface(Action):
     """Open the desktop's launcher, which takes the focus. `windows close` closes it."""
 
+    PHRASE = "Open the launcher"
+
     surface: Annotated[Literal["launcher"], Meta(description="The surface.")] = "launcher"
 
     async def run(self, context: Context) -> SurfaceOpened:
@@ -100,6 +104,8 @@ class OpenSurface(Action):
 class ActivateItem(Action):
     """Click a tray item, or choose `path` in its menu."""
 
+    PHRASE = "Press {path:the icon} at the tray item of"
+
     item: Annotated[str, Meta(min_length=1, max_length=300, description="The tray item's id or name.")]
     path: Path | None = None
 
@@ -116,6 +122,7 @@ class ActivateItem(Action):
             entry = labels.pick(entries, lambda other: " > ".join(map(as_label, other.path)), wanted, "Its menu")
             if not entry.enabled:
                 raise DesktopError(Code.FAILED, f"{quoted(wanted)} is disabled.", "Choose another entry.")
+            context.uses(phrases.unless_typed(" > ".join(entry.path), "a menu entry", context.memory))
         await context.tray.activate(item.id, entry.id if entry else None)
         return SurfaceOpened(window=None)
 

@@ -55,6 +55,8 @@ class ReadStatus(Arguments, kw_only=True):
 class Enable(Asking, kw_only=True):
     """Ask the human to enable agent access, and wait for the answer."""
 
+    PHRASE = "Enable agent access"
+
     async def run(self, layer: Layer) -> LayerStatus:
         await layer.ask_to_enable()
         return _status(layer)
@@ -62,6 +64,8 @@ class Enable(Asking, kw_only=True):
 
 class Resume(Asking, kw_only=True):
     """Ask the human to let paused agents go on, and wait for the answer."""
+
+    PHRASE = "Let agents go on"
 
     async def run(self, layer: Layer) -> LayerStatus:
         await layer.ask_to_resume()
@@ -81,6 +85,8 @@ class ShowWindow(Arguments):
 class Disable(Arguments, kw_only=True):
     """End agent access now: calls stop, held keys are released, and nothing more is seen or done."""
 
+    PHRASE = "Disable agent access"
+
     async def run(self, layer: Layer) -> LayerStatus:
         await layer.shut("disable")
         return _status(layer)
@@ -88,6 +94,8 @@ class Disable(Arguments, kw_only=True):
 
 class StopAll(Arguments, kw_only=True):
     """Disable, and also refuse whatever prompt is waiting."""
+
+    PHRASE = "Stop all agent activity"
 
     all: Annotated[bool, Meta(description="Stop every agent. To stop one, use `tasks cancel`.")] = True
 
@@ -98,6 +106,8 @@ class StopAll(Arguments, kw_only=True):
 
 class Quit(Arguments, kw_only=True):
     """Disable, and end the broker and its control."""
+
+    PHRASE = "Quit and disable"
 
     async def run(self, layer: Layer) -> LayerStatus:
         await layer.shut("quit")

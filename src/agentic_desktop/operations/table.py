@@ -41,6 +41,8 @@ class TableRange(Struct, omit_defaults=True):
 class ReadTable(ReadingElement):
     """Read a range of a table's or a spreadsheet's cells, on the screen or not."""
 
+    PHRASE = "Read a table"
+
     ref: targets.Target
     range: Annotated[str, Meta(max_length=30, description="Such as B2 or A1:D20. By default, A1:T50.")] | None = None
     refs: Annotated[bool, Meta(description="Also give each cell a ref.")] = False

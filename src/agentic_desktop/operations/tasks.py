@@ -37,6 +37,8 @@ class TaskList(Struct):
 class StartTask(Arguments):
     """Tell the human, in the control, what this agent is about to do."""
 
+    PHRASE = "Start a task"
+
     title: Annotated[str, Meta(min_length=1, max_length=200, description="A few words on the work.")] = UNTITLED
 
     async def run(self, context: Context) -> OneTask:
@@ -45,6 +47,8 @@ class StartTask(Arguments):
 
 class EndTask(Arguments, kw_only=True):
     """End this agent's task, and release whatever it holds."""
+
+    PHRASE = "End its task"
 
     async def run(self, context: Context) -> OneTask:
         return OneTask(await context.end_task())
@@ -72,6 +76,8 @@ class InspectTask(Arguments):
 
 class CancelTask(Arguments):
     """Stop a task's calls and release what it holds. The agent keeps its grant."""
+
+    PHRASE = "Cancel a task"
 
     task: TaskId
 

@@ -37,6 +37,8 @@ class TextRange(Struct):
 class GetText(ReadingElement):
     """Read a range of an element's text, and where its selection is."""
 
+    PHRASE = "Read {ref:some text}"
+
     ref: targets.Target
     start: Position = 0
     end: Position | None = None
@@ -96,6 +98,8 @@ class OnRange(OnElement, kw_only=True):
 class SelectText(OnRange):
     """Select a range, or with none everything. Only `start` places the caret."""
 
+    PHRASE = "Select text of {ref:a field}"
+
     async def run(self, context: Context) -> TextChanged:
         ref, window, element = await locating.operable(context, self.ref, self.window)
         field = await context.accessibility.field(element.handle)
@@ -115,11 +119,14 @@ class SelectText(OnRange):
 class InsertText(OnRange):
     """Insert text in place of a range, or with none at the caret or over the selection. It needs no focus."""
 
+    PHRASE = "Write into {ref:a field}"
+
     text: Annotated[str, Meta(max_length=MAX_TEXT, description="The text to insert.", extra_json_schema=FROM_FILE)]
 
     async def run(self, context: Context) -> TextChanged:
         text = plain_text(self.text)
         ref, _, element = await locating.operable(context, self.ref, self.window)
+        context.memory.note_typed(text)
         field = await context.accessibility.field(element.handle)
         start, end = self.range_in(field, (field.start, field.end))
         field = replace(field, start=start, end=end)

@@ -28,6 +28,8 @@ class ReadTraceStatus(Arguments, kw_only=True):
 class ExportTraces(Asking, kw_only=True):
     """Give the traces as one HTML page that needs nothing else. With text or pictures, it waits for the human."""
 
+    PHRASE = "Export the traces"
+
     redacted: Annotated[bool, Meta(description="Leave out all text and pictures.")] = False
 
     async def run(self, layer: Layer) -> Exported:
@@ -44,6 +46,8 @@ class Redacted(Struct):
 class RedactTraces(Asking, kw_only=True):
     """Ask the human to remove the text and the pictures of all traced calls for good, or of some."""
 
+    PHRASE = "Redact the traces"
+
     text: Annotated[str, Meta(min_length=1, max_length=500, description="Only calls that hold this.")] | None = None
     request: Annotated[str, Meta(pattern=r"^r\d{1,15}$", description="Only this call, such as r7.")] | None = None
 
@@ -53,6 +57,8 @@ class RedactTraces(Asking, kw_only=True):
 
 class ClearTraces(Asking, kw_only=True):
     """Ask the human to delete the traces."""
+
+    PHRASE = "Delete the traces"
 
     async def run(self, layer: Layer) -> Deleted:
         return Deleted(await layer.records.clear_traces())

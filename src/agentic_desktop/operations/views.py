@@ -42,11 +42,14 @@ class Captured(Struct, kw_only=True, omit_defaults=True):
     format: ImageFormat
     # A line for each ref that is drawn on it.
     marks: str | None = None
+    # The areas of the desktop that are black, since they could show an application that is closed to this agent.
+    blanked: tuple[Rect, ...] = ()
     # A client that has saved or forwarded the picture leaves it out.
     image: bytes = b""
 
     def __str__(self) -> str:
         heading = f"Capture {self.capture}: {self.width}x{self.height} pixels of {self.area}."
+        heading += " What is closed to this agent is black." * bool(self.blanked)
         return f"{heading}\n{self.marks}" if self.marks else heading
 
 

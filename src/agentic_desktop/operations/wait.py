@@ -47,6 +47,8 @@ class Arrived(Struct, omit_defaults=True):
 class ForElement(ReadingElement):
     """Until an element is there, with that `state` and `text`."""
 
+    PHRASE = "Wait for a control"
+
     ref: targets.Target
     state: WantedState | None = None
     text: Part | None = None
@@ -113,6 +115,8 @@ async def _in_window(
 class ForText(Arguments):
     """Until a window shows some text."""
 
+    PHRASE = "Wait for some text"
+
     text: Part
     window: targets.WindowName = "focused"
     gone: Gone = False
@@ -133,6 +137,8 @@ class ForText(Arguments):
 class ForMenu(Arguments):
     """Until a window has a menu or a drop-down open."""
 
+    PHRASE = "Wait for a menu"
+
     window: targets.WindowName = "focused"
     gone: Gone = False
 
@@ -145,6 +151,8 @@ class ForMenu(Arguments):
 
 class ForWindow(Arguments):
     """Until a window is open, or has the focus."""
+
+    PHRASE = "Wait for a window"
 
     window: targets.WindowName
     focused: Annotated[bool, Meta(description="It must have the focus.")] = False
@@ -169,6 +177,8 @@ class ForWindow(Arguments):
 class ForNotification(Arguments):
     """Until there is a notification, with that `text`."""
 
+    PHRASE = "Wait for a notification"
+
     text: Part | None = None
 
     async def run(self, context: Context) -> Arrived:
@@ -183,6 +193,8 @@ class ForNotification(Arguments):
 
 class ForStillness(Arguments, kw_only=True):
     """Until a display or a window has stopped changing. A blinking caret does not count."""
+
+    PHRASE = "Wait for the screen to keep still"
 
     display: targets.DisplayName | None = None
     window: targets.WindowName | None = None

@@ -46,6 +46,8 @@ class Watch(Arguments, kw_only=True):
     The command line goes on, an event a line.
     """
 
+    PHRASE = "Watch for changes"
+
     window: targets.WindowName | None = None
     after: Annotated[str, Meta(max_length=20, description="The `cursor` of the last reply.")] | None = None
 

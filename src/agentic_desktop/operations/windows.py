@@ -48,6 +48,8 @@ def _condition(window: WindowInfo) -> str:
 class ListWindows(Arguments, kw_only=True):
     """List the windows, topmost first."""
 
+    PHRASE = "List your windows"
+
     async def run(self, context: Context) -> WindowList:
         stack = await context.windows.stack()
         observing.announce_new(context, stack)
@@ -73,6 +75,8 @@ class OnWindow(Action):
 
 class FocusWindow(OnWindow):
     """Raise a window and give it the keyboard focus."""
+
+    PHRASE = "Switch to a window of"
 
     async def run(self, context: Context) -> Arranged:
         stack = await context.windows.stack()
@@ -108,6 +112,8 @@ async def _place(context: Context, window: Window, bounds: Rect) -> Arranged:
 class MoveWindow(OnWindow):
     """Move a window."""
 
+    PHRASE = "Move a window of"
+
     x: Place
     y: Place
 
@@ -118,6 +124,8 @@ class MoveWindow(OnWindow):
 
 class ResizeWindow(OnWindow):
     """Resize a window."""
+
+    PHRASE = "Resize a window of"
 
     width: Side
     height: Side
@@ -146,6 +154,8 @@ def _has_left(before: Window, now: Window) -> bool:
 class MinimizeWindow(OnWindow):
     """Minimize a window."""
 
+    PHRASE = "Minimize a window of"
+
     async def run(self, context: Context) -> Arranged:
         return await _put_in(context, await self.operable(context), "minimized")
 
@@ -153,12 +163,16 @@ class MinimizeWindow(OnWindow):
 class MaximizeWindow(OnWindow):
     """Maximize a window."""
 
+    PHRASE = "Maximize a window of"
+
     async def run(self, context: Context) -> Arranged:
         return await _put_in(context, await self.operable(context), "maximized")
 
 
 class RestoreWindow(OnWindow):
     """Undo minimizing and maximizing."""
+
+    PHRASE = "Restore a window of"
 
     async def run(self, context: Context) -> Arranged:
         return await _put_in(context, await self.operable(context), "normal")
@@ -188,6 +202,8 @@ async def await_closing(context: Context, windows: list[Window], before: list[Wi
 
 class CloseWindow(OnWindow):
     """Ask a window to close, as its close button does."""
+
+    PHRASE = "Close a window of"
 
     async def run(self, context: Context) -> Closed:
         window, before = await self.operable(context), await context.windows.stack()

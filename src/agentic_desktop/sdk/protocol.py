@@ -3,7 +3,7 @@
 import inspect
 import time
 from functools import cache
-from typing import Any, get_type_hints
+from typing import Any, get_args, get_type_hints
 
 from msgspec import Raw, Struct
 
@@ -11,6 +11,8 @@ from agentic_desktop.model.desktop import Capability
 from agentic_desktop.model.errors import Fault
 from agentic_desktop.sdk.adapter import Notice, Role
 from agentic_desktop.sdk.parts import PARTS, Requirement
+from agentic_desktop.sdk.parts.requirements import CONNECTORS
+from agentic_desktop.sdk.parts.scope import Filter, Touches
 
 HEARTBEAT_SECONDS = 1.0
 # After this long with no word from the other side, it counts as hung.
@@ -76,6 +78,18 @@ class Signature(Struct, frozen=True):
     result: Any
     # None for a method that only the broker itself may dispatch.
     requirement: Requirement | None
+    # What it touches, each with the position of the argument that names it, if one does.
+    targets: tuple[tuple[Touches, int | None], ...]
+    result_filter: Filter | None
+
+    @property
+    def is_scoped(self) -> bool:
+        """Otherwise no agent's call may use it."""
+        return bool(self.targets and self.result_filter)
+
+    @property
+    def is_optional(self) -> bool:
+        return self.requirement is not None and self.requirement.optional
 
 
 @cache
@@ -84,7 +98,19 @@ def signature(part: str, method: str) -> Signature:
     hints = get_type_hints(function)
     result = hints.pop("return")
     arguments = tuple[*hints.values()] if hints else tuple[()]  # type: ignore[misc]
-    return Signature(inspect.signature(function), arguments, result, getattr(function, "requirement", None))
+    requirement: Requirement | None = getattr(function, "requirement", None)
+    marks = {name: get_args(hint)[1:] for name, hint in get_type_hints(function, include_extras=True).items()}
+    result_filter = next((mark for mark in marks.pop("return") if isinstance(mark, Filter)), None)
+    targets: list[tuple[Touches, int | None]] = [
+        (mark, position) for position, own in enumerate(marks.values()) for mark in own if isinstance(mark, Touches)
+    ]
+    if requirement and requirement.touches:
+        targets.append((requirement.touches, None))
+    if is_connector := PARTS[part] in CONNECTORS:
+        targets.append((Touches.NO_APPLICATION, None))
+    if is_connector or result is type(None):
+        result_filter = Filter.UNFILTERED
+    return Signature(inspect.signature(function), arguments, result, requirement, tuple(targets), result_filter)
 
 
 def methods_of(part: str) -> dict[str, Signature]:

@@ -124,7 +124,9 @@ class _Worker:
             raise late
         declared = signature(dispatch.part, dispatch.method)
         acts = declared.requirement is not None and declared.requirement.acts
-        method = getattr(self._adapter.parts[dispatch.part], dispatch.method)
+        if (method := getattr(self._adapter.parts[dispatch.part], dispatch.method, None)) is None:
+            message = f"The adapter's {dispatch.part} part has no `{dispatch.method}`."
+            raise DesktopError(Code.UNSUPPORTED, message, "See `capabilities` for what works here.")
         try:
             async with asyncio.timeout_at(dispatch.deadline):
                 result = await method(*msgspec.json.decode(dispatch.arguments, type=declared.arguments))

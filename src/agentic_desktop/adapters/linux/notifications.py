@@ -2,6 +2,8 @@
 
 import html
 import re
+import time
+from collections import deque
 from contextlib import suppress
 from typing import Any
 
@@ -17,10 +19,12 @@ from agentic_desktop.sdk.pulse import Pulse
 
 NAME, _PATH = "org.freedesktop.Notifications", "/org/freedesktop/Notifications"
 MAX_KEPT = 200
+FADING_SECONDS = 1.0
 _BUS_ITSELF = "org.freedesktop.DBus", "/org/freedesktop/DBus"
 _OVERHEARD = [
     f"type='method_call',interface='{NAME}',member='Notify'",
     f"type='method_return',sender='{NAME}'",
+    f"type='error',sender='{NAME}'",
     f"type='signal',sender='{NAME}',member='NotificationClosed'",
 ]
 # The specification has no way to press a button. These are Plasma's and mako's.
@@ -45,6 +49,7 @@ class OverheardNotifications:
         self._unanswered: dict[tuple[str | None, int], list[Any]] = {}
         # By id, each one and its actions' keys by their labels.
         self._shown: dict[int, tuple[Notification, dict[str, str]]] = {}
+        self._closed: deque[tuple[float, str]] = deque(maxlen=MAX_KEPT)
 
     async def begin(self) -> None:
         try:
@@ -59,6 +64,17 @@ class OverheardNotifications:
         if self._deaf:
             raise DesktopError(Code.UNSUPPORTED, self._deaf, "Use `screen capture`.")
         return [notification for notification, _ in reversed(self._shown.values())]
+
+    def senders(self) -> tuple[str, ...]:
+        """With those that the server has yet to answer, or has only just closed, since their banners may show."""
+        fading = (app for at, app in self._closed if at > time.monotonic() - FADING_SECONDS)
+        shown = (notification.app for notification, _ in self._shown.values())
+        return tuple(dict.fromkeys((*shown, *(sent[0][:200] for sent in self._unanswered.values()), *fading)))
+
+    async def server(self) -> int | None:
+        with suppress(BusError):
+            return await self._bus.pid(NAME)
+        return None
 
     async def changes(self, seen: int, patience: float) -> int:
         return await self._pulse.after(seen, patience)
@@ -100,7 +116,10 @@ class OverheardNotifications:
         if message.member == "Notify" and message.signature == "susssasa{sv}i":
             self._unanswered[message.sender, message.serial] = message.body[:6]
         elif message.member == "NotificationClosed":
-            self._shown.pop(message.body[0], None)
+            if closed := self._shown.pop(message.body[0], None):
+                self._closed.append((time.monotonic(), closed[0].app))
+        elif message.message_type is MessageType.ERROR:
+            self._unanswered.pop((message.destination, message.reply_serial), None)
         elif message.message_type is MessageType.METHOD_RETURN:
             with suppress(KeyError):
                 self._add(*message.body, *self._unanswered.pop((message.destination, message.reply_serial)))

@@ -9,6 +9,7 @@ from typing import cast
 
 from agentic_desktop.adapters.linux import programs
 from agentic_desktop.adapters.linux.apps import DesktopEntries
+from agentic_desktop.adapters.linux.banners import WindowsWithBanners
 from agentic_desktop.adapters.linux.choosers import WindowsWithChoosers
 from agentic_desktop.adapters.linux.notifications import OverheardNotifications
 from agentic_desktop.adapters.linux.settings import DesktopSettings
@@ -94,6 +95,8 @@ async def provide_services(adapter: Adapter, closing: AsyncExitStack) -> None:
         elif "notifications" not in adapter.parts:
             notifications = OverheardNotifications(bus)
             adapter.provide("notifications", notifications, "Only those sent since Enable.", "degraded")
+            windows, listed = cast(Windows, adapter.parts["windows"]), adapter.backend in ("x11", "kde")
+            adapter.parts["windows"] = WindowsWithBanners(windows, notifications, listed)
             session = cast(Session | None, adapter.parts.get("session"))
             adapter.parts["session"] = _SessionWith(session, notifications.begin)
         if await bus.owner(kwin.NAME):

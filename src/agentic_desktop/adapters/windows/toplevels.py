@@ -57,6 +57,9 @@ _KIND_OF_CLASS: dict[str, WindowKind] = {
     TASKBAR: "panel", "Shell_SecondaryTrayWnd": "panel", "NotifyIconOverflowWindow": "panel",
     "TopLevelWindowForOverflowXamlIsland": "panel", "Progman": "desktop", "WorkerW": "desktop", "#32768": "popup",
     "ComboLBox": "popup", "#32770": "dialog", "tooltips_class32": "tooltip", "SysShadow": "tooltip",
+    # Alt+Tab, Task View and the taskbar's previews, which show other windows.
+    "XamlExplorerHostIslandWindow": "popup", "MultitaskingViewFrame": "popup", "TaskSwitcherWnd": "popup",
+    "TaskListThumbnailWnd": "tooltip",
 }  # fmt: skip
 _KIND_OF_PROGRAM: dict[str, WindowKind] = {
     "startmenuexperiencehost": "launcher", "searchhost": "launcher", "searchapp": "launcher", "searchui": "launcher",

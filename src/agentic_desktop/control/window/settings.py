@@ -58,7 +58,7 @@ class SettingsPage(Page):
             elif isinstance(field, QComboBox):
                 field.setCurrentIndex(field.findData(value))
             else:
-                field.setText(str(value))
+                field.setText(", ".join(value) if isinstance(value, tuple) else str(value))
 
     async def _say_what_is_noticed(self) -> None:
         parts = (await self.command("capabilities"))["capabilities"]

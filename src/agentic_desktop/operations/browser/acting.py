@@ -78,6 +78,8 @@ async def _observed(
 class OpenPage(Write):
     """Open `url` in a new tab, or in `tab`."""
 
+    PHRASE = "Open {url:a web page}"
+
     url: Annotated[str, Meta(min_length=1, max_length=8000, description="An http or https address.")]
     tab: TabName | None = None
     visible: Annotated[bool, Meta(description="Start the browser in a window, say for a sign-in.")] = False
@@ -111,6 +113,8 @@ class WriteInTab(Write, kw_only=True):
 class Go(WriteInTab):
     """Go through the tab's history."""
 
+    PHRASE = "Go through its browser's history"
+
     where: Annotated[Travel, Meta(description="Where to.")]
 
     async def run(self, context: Context) -> PageChanged:
@@ -119,6 +123,8 @@ class Go(WriteInTab):
 
 class CloseTab(WriteInTab):
     """Close a tab. The browser ends with its last one."""
+
+    PHRASE = "Close a tab of its browser"
 
     tab: TabName | None = None
 
@@ -130,6 +136,8 @@ class CloseTab(WriteInTab):
 
 async def _gesture(context: Context, tab: str | None, ref: str | None, gesture: Gesture, text: str = "") -> PageChanged:
     look, element = await pages.locate(context, ref, tab) if ref else (await PageLook.at(context, tab), None)
+    if gesture == "fill":
+        context.memory.note_typed(text)
     if gesture == "fill" and element and "password" in element.states:
         context.conceal()
     if gesture == "select" and element:
@@ -154,6 +162,8 @@ class OnPageElement(WriteInTab):
 class Click(OnPageElement):
     """Click an element."""
 
+    PHRASE = "Click {ref:an element} on a web page"
+
     async def run(self, context: Context) -> PageChanged:
         return await _gesture(context, self.tab, self.ref, "click")
 
@@ -161,12 +171,16 @@ class Click(OnPageElement):
 class Hover(OnPageElement):
     """Scroll to an element, and point at it."""
 
+    PHRASE = "Point at {ref:an element} on a web page"
+
     async def run(self, context: Context) -> PageChanged:
         return await _gesture(context, self.tab, self.ref, "hover")
 
 
 class Fill(OnPageElement):
     """Replace a field's text."""
+
+    PHRASE = "Fill in {ref:a field} on a web page"
 
     text: Text
 
@@ -177,6 +191,8 @@ class Fill(OnPageElement):
 class Select(OnPageElement):
     """Choose in a drop-down."""
 
+    PHRASE = "Choose in {ref:a drop-down} on a web page"
+
     option: Annotated[str, Meta(min_length=1, max_length=500, description="Its name.")]
 
     async def run(self, context: Context) -> PageChanged:
@@ -186,6 +202,8 @@ class Select(OnPageElement):
 class Check(OnPageElement):
     """Check a box."""
 
+    PHRASE = "Check {ref:a checkbox} on a web page"
+
     async def run(self, context: Context) -> PageChanged:
         return await _gesture(context, self.tab, self.ref, "check")
 
@@ -193,12 +211,16 @@ class Check(OnPageElement):
 class Uncheck(OnPageElement):
     """Uncheck a box."""
 
+    PHRASE = "Uncheck {ref:a checkbox} on a web page"
+
     async def run(self, context: Context) -> PageChanged:
         return await _gesture(context, self.tab, self.ref, "uncheck")
 
 
 class Press(WriteInTab):
     """Press a key in the page, or in `ref`."""
+
+    PHRASE = "Press {keys:a key} on a web page"
 
     keys: Annotated[str, Meta(min_length=1, max_length=100, description="Such as Enter or Ctrl+A.")]
     ref: targets.Target | None = None
@@ -217,6 +239,8 @@ class Press(WriteInTab):
 class Accept(WriteInTab):
     """Accept the page's dialog, with `text` if it asks for one."""
 
+    PHRASE = "Accept a web page's dialog"
+
     text: Text | None = None
 
     async def run(self, context: Context) -> PageChanged:
@@ -226,12 +250,16 @@ class Accept(WriteInTab):
 class Dismiss(WriteInTab, kw_only=True):
     """Dismiss the page's dialog."""
 
+    PHRASE = "Dismiss a web page's dialog"
+
     async def run(self, context: Context) -> PageChanged:
         return await _observed(context, self.tab, lambda r: context.browser.answer(r, self.tab, False, None))
 
 
 class Upload(OnPageElement):
     """Click what asks for files, and give it those."""
+
+    PHRASE = "Upload files to a web page"
 
     files: Annotated[list[str], Meta(min_length=1, max_length=100, description="Paths.", extra_json_schema=PATHS)]
 
@@ -243,6 +271,8 @@ class Upload(OnPageElement):
 
 class Download(OnPageElement):
     """Click an element, and save the file that comes."""
+
+    PHRASE = "Download a file from a web page"
 
     to: Annotated[str, Meta(max_length=4000, description="A new file, or a folder.", extra_json_schema=PATHS)]
 

@@ -51,6 +51,8 @@ class TabList(Struct):
 class ListTabs(Arguments, kw_only=True):
     """List the tabs."""
 
+    PHRASE = "List its browser's tabs"
+
     async def run(self, context: Context) -> TabList:
         tabs = await context.browser.tabs(reach_of(context))
         return TabList([replace(tab, url=clipped(tab.url, 200), title=clipped(tab.title, 100)) for tab in tabs])
@@ -68,6 +70,8 @@ class PageOutline(Struct, omit_defaults=True):
 
 class InspectPage(InTab, kw_only=True):
     """The page as an outline with refs."""
+
+    PHRASE = "Read a web page"
 
     root: Root | None = None
     offset: Offset = 0
@@ -96,6 +100,8 @@ class PageText(Struct):
 class ReadPage(InTab):
     """The text of the page, or of `ref`."""
 
+    PHRASE = "Read a web page's text"
+
     ref: targets.Target | None = None
     offset: Offset = 0
 
@@ -122,6 +128,8 @@ class PagePicture(Struct, omit_defaults=True):
 class PicturePage(InTab, kw_only=True):
     """A picture of what is in view."""
 
+    PHRASE = "Take a screenshot of a web page"
+
     format: Annotated[ImageFormat, Meta(description="png is exact.")] = "jpeg"
 
     async def run(self, context: Context) -> PagePicture:
@@ -131,6 +139,8 @@ class PicturePage(InTab, kw_only=True):
 
 class AwaitOnPage(InTab):
     """Wait for a selector's element, or for `text`."""
+
+    PHRASE = "Wait for something on a web page"
 
     ref: targets.Target | None = None
     text: Annotated[str, Meta(min_length=1, max_length=1000, description="In any letter case.")] | None = None

@@ -177,6 +177,7 @@ class Aimer:
             return Aim(point, None, None), None
         targets.require_operable(self._context, under, self._stack)
         self._context.addresses(under.app)
+        await self._context.require_operating(under)
         self._context.attention.window = under.id
         return Aim(point, under.id, under.bounds), under
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from agentic_desktop.model.desktop import Display, Encoding, Picture, Window
 from agentic_desktop.model.errors import Code, DesktopError
 from agentic_desktop.model.geometry import Rect
-from agentic_desktop.operations.context import Context, if_supported
+from agentic_desktop.operations.context import Context
 from agentic_desktop.operations.declaration import invalid
 from agentic_desktop.operations.support import targets
 from agentic_desktop.operations.support.memory import Capture
@@ -38,9 +38,7 @@ class Camera:
     async def aimed(cls, context: Context, display_name: str | None, window_name: str | None) -> "Camera":
         if display_name is not None and window_name is not None:
             raise invalid("A capture is of a display or of a window.", "Give only one.")
-        # Only a picture of a window needs their list.
-        listing = if_supported(context.windows.stack(), []) if window_name is None else context.windows.stack()
-        displays, stack = await context.both(context.screens.displays(), listing)
+        displays, stack = await context.both(context.screens.displays(), context.windows.stack())
         visible = [other for other in stack if other.visible]
         if window_name is None:
             display = targets.find_display(displays, display_name or "primary")
@@ -50,12 +48,12 @@ class Camera:
         targets.require_shared(displays, window.bounds)
         # A window's own menus are other windows, and only the screen has them too.
         # Whatever came over it meanwhile would be in a picture of the screen.
-        uncovered = _is_uncovered(window, visible) and not context.policy.apps
+        uncovered = _is_uncovered(window, visible) and not context.policy.is_confined
         apart = not uncovered or all(window.bounds.overlap(d.bounds) != window.bounds for d in displays)
-        pictured = [window] if apart else visible
-        return cls(
-            context, displays, pictured, None, targets.with_popups(window, stack), window.bounds, apart, uncovered
-        )
+        window = targets.with_popups(window, stack)
+        # A closed window could show through it.
+        apart |= not window.popups and any(other.foreign and other.frame.overlap(window.bounds) for other in visible)
+        return cls(context, displays, [window] if apart else visible, None, window, window.bounds, apart, uncovered)
 
     async def shoot(self, encoding: Encoding) -> Picture:
         if self.window and self.apart:
@@ -89,6 +87,7 @@ class Camera:
             display=display,
             window=window,
             format="png" if encoding.format == "png" else "jpeg",
+            blanked=tuple(filter(None, map(area.overlap, picture.blanked))),
             image=picture.data,
         )
 

@@ -1,17 +1,20 @@
 """A call's arguments, for the human who is asked to approve it."""
 
 from contextlib import suppress
+from functools import partial
 from typing import Any
 
 import msgspec
 from msgspec.structs import replace
 
 from agentic_desktop.model.desktop import Window
+from agentic_desktop.model.errors import Code, DesktopError
 from agentic_desktop.model.text import one_line, quoted
-from agentic_desktop.operations.context import Context
+from agentic_desktop.operations.context import Context, is_own
 from agentic_desktop.operations.declaration import invalid
 from agentic_desktop.operations.support import aiming, targets
 from agentic_desktop.operations.support.memory import Memory
+from agentic_desktop.operations.support.waiting import settled
 
 # Nothing is cut, since the human would then approve what they had not seen.
 MAX_CHARACTERS = 4000
@@ -48,6 +51,21 @@ async def pinned(context: Context, arguments: Any) -> tuple[Any, Window | None]:
         point = (await aiming.on_desktop(context, arguments, arguments.x, arguments.y))[0]
         return arguments, await context.windows.at(point)
     return arguments, None
+
+
+async def require_as_shown(context: Context, arguments: Any, shown: Window | None) -> None:
+    """After a prompt, which may still be on its way off the screen, and the focus on its way back."""
+
+    def is_back(stack: list[Window]) -> bool:
+        is_away = shown and shown.focused and any(w.id == shown.id and not w.focused for w in stack)
+        return not (is_away or any(is_own(context, w) and w.focused for w in stack))
+
+    def is_as_shown(now: tuple[Any, Window | None]) -> bool:
+        return shown is None or (now[1] is not None and now[1].id == shown.id)
+
+    await settled(context, context.windows.stack, is_back, 1)
+    if not is_as_shown(await settled(context, partial(pinned, context, arguments), is_as_shown, 1)):
+        raise DesktopError(Code.TARGET_STALE, "The approved window is no longer there.", "Look, then ask again.")
 
 
 def spelled_out(arguments: Any, memory: Memory) -> list[str]:

@@ -1,7 +1,9 @@
 """What one agent has been shown: its refs, captures, outlines and windows, and where it last pointed."""
 
+import math
+import re
 import time
-from collections import OrderedDict
+from collections import OrderedDict, deque
 from typing import Any
 
 from msgspec import Struct, field
@@ -17,6 +19,9 @@ CAPTURE_SECONDS = 600
 MAX_REFS = 50_000
 MAX_CAPTURES = MAX_WATCHES = 32
 MAX_OUTLINES = 16
+MAX_TYPED = 50
+# A label up to this long is a command such as "Save As…", whose words any text may have.
+_SHORT_LABEL, _LONG_WORD = 16, re.compile(r"\w{4,}")
 
 # Toolkits reuse these for other content, so under another name one is another element.
 _REUSED_ROLES = {"cell", "listitem", "menuitem", "row", "tab", "treeitem"}
@@ -74,6 +79,8 @@ class Memory:
         self._captures_issued = 0
         self._refs: OrderedDict[str, Seen] = OrderedDict()
         self._ref_of: dict[str, str] = {}
+        # By handle, the windows of the rows that refs are in. Those need have no ref themselves.
+        self._row_windows: dict[str, str] = {}
         self._captures: dict[str, Capture] = {}
         self._watches_issued = 0
         self._watches: dict[str, Watched] = {}
@@ -84,8 +91,10 @@ class Memory:
         self.shows_cursor = False
         # A digest of the last action, if its outcome is unknown.
         self.doubtful: int | None = None
-        # By the applications of a grant, every name that they go by.
-        self.app_names: dict[tuple[str, ...], frozenset[str]] = {}
+        # What a picture must leave out, at the last reading of the windows, and since when.
+        self.blanked: tuple[Rect, ...] = ()
+        self.blanked_since = -math.inf
+        self._typed: deque[str] = deque(maxlen=MAX_TYPED)
         self.recording: list[dict[str, Any]] | None = None
 
     def forget(self) -> None:
@@ -94,12 +103,29 @@ class Memory:
         self._captures.clear()
         self._watches.clear()
         self._outlines.clear()
-        self.app_names.clear()
+        self._row_windows.clear()
+        self._typed.clear()
         self.pointed = self.known_windows = self.recording = None
         self.shows_cursor = False
 
     def ref_of(self, handle: str) -> str | None:
         return self._ref_of.get(handle)
+
+    def window_of(self, handle: str) -> str | None:
+        return self._refs[ref].window if (ref := self._ref_of.get(handle)) else self._row_windows.get(handle)
+
+    def note_typed(self, text: str) -> None:
+        self._typed.append(text.strip().casefold())
+
+    def may_be_typed(self, label: str) -> bool:
+        """Applications repeat typed text in labels: "Search for …", a recent file, a document's tab."""
+        label = label.casefold()
+        words = set(_LONG_WORD.findall(label))
+        return any(
+            (len(text) > 2 and text in label)
+            or (len(label) > _SHORT_LABEL and not words.isdisjoint(_LONG_WORD.findall(text)))
+            for text in self._typed
+        )
 
     def outline(self, window: str) -> dict[str, str] | None:
         return self._outlines.get(window)
@@ -130,15 +156,20 @@ class Memory:
         hidden = "hidden" in element.states
         self._refs[ref] = Seen(element.handle, window, element.role, element.name, in_popup, hidden, row, expires)
         self._refs.move_to_end(ref)
+        if row:
+            _keep_newest(self._row_windows, row[0], window, MAX_REFS)
         if len(self._refs) > MAX_REFS:
             oldest, seen = self._refs.popitem(last=False)
             if self._ref_of.get(seen.handle) == oldest:
                 del self._ref_of[seen.handle]
         return ref
 
-    def seen(self, ref: str) -> Seen:
+    def find(self, ref: str) -> Seen | None:
         seen = self._refs.get(ref.lower())
-        if seen is None or seen.expires < time.monotonic():
+        return seen if seen and seen.expires >= time.monotonic() else None
+
+    def seen(self, ref: str) -> Seen:
+        if (seen := self.find(ref)) is None:
             raise DesktopError(
                 Code.TARGET_STALE,
                 f"The ref {ref} has expired or was never given to this agent.",

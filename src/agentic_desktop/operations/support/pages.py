@@ -8,7 +8,7 @@ from agentic_desktop.model.errors import Code, DesktopError
 from agentic_desktop.model.text import clipped, one_line
 from agentic_desktop.operations.context import Context
 from agentic_desktop.operations.declaration import invalid
-from agentic_desktop.operations.support import targets
+from agentic_desktop.operations.support import phrases, targets
 from agentic_desktop.operations.support.locating import SELECTOR_PATIENCE
 from agentic_desktop.operations.support.looking import Tree
 from agentic_desktop.operations.support.selectors import Selector
@@ -92,4 +92,5 @@ async def locate(context: Context, target: str, tab: str | None, to_read: bool =
         raise DesktopError(Code.NOT_FOUND, f"No element matches {subject}.", "See `browser inspect`.")
     if "disabled" in found[0].states and not to_read:
         raise DesktopError(Code.FAILED, f"{subject} is disabled.", "Do first whatever the page is waiting for.")
+    context.uses(phrases.control(found[0], context.memory))
     return look, found[0]

@@ -4,7 +4,7 @@ from contextlib import suppress
 from typing import Any
 
 from agentic_desktop.model.errors import Code, DesktopError
-from agentic_desktop.operations.context import Context
+from agentic_desktop.operations.context import Context, FirstActionError
 from agentic_desktop.operations.declaration import Acted, Action, Effect, Operation
 from agentic_desktop.operations.support import observing, recording
 
@@ -22,7 +22,7 @@ async def perform(context: Context, operation: Operation[Any, Any], arguments: A
         earlier = await observing.open_windows(context)
     step = await recording.step_for(context, operation, arguments)
     try:
-        result = await arguments.run(context)
+        result = await _run(context, arguments)
     except DesktopError as error:
         if acts and arguments.observe and error.details.get("steps") and error.code in _OF_ONE_STEP:
             error.details["observed"] = await observing.observe(context, arguments.observe, earlier)
@@ -39,6 +39,15 @@ async def perform(context: Context, operation: Operation[Any, Any], arguments: A
     if acts:
         await _follow_up(context, arguments, result, earlier)
     return result
+
+
+async def _run(context: Context, arguments: Any) -> Any:
+    """After the human's answer it starts afresh, since the desktop has had time to change."""
+    while True:
+        try:
+            return await arguments.run(context)
+        except FirstActionError as first:
+            arguments = await context.ask_to_operate(first, arguments)
 
 
 async def _follow_up(context: Context, arguments: Action, result: Acted, earlier: set[str]) -> None:

@@ -3,9 +3,9 @@
 import json
 import os
 import re
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from pathlib import Path
-from typing import Any
+from typing import Any, get_args
 from urllib.parse import urlsplit
 
 from msgspec.structs import replace
@@ -13,13 +13,14 @@ from msgspec.structs import replace
 from agentic_desktop.model.browser import origin_of
 from agentic_desktop.model.errors import DesktopError
 from agentic_desktop.model.files import require_plain
-from agentic_desktop.model.policies import Permission, Policy
+from agentic_desktop.model.policies import Access, Level, Permission, Policy
 from agentic_desktop.model.text import quoted
 from agentic_desktop.operations.declaration import invalid
 from agentic_desktop.operations.support import documents
 
-MAX_ITEMS, MAX_MINUTES, MAX_ACTIONS = 50, 366 * 1440, 1_000_000
+MAX_ITEMS, MAX_LEVELS, MAX_MINUTES, MAX_ACTIONS = 50, 500, 366 * 1440, 1_000_000
 _SPAN = r"\s*(\d{1,6}(?:\.\d{1,3})?)\s*(d(?:ays?)?|h(?:ours?|rs?)?|m(?:in(?:ute)?s?)?)[\s,]*"
+_MOST_DOTS = 10
 _MINUTES = {"d": 1440, "h": 60, "m": 1}
 
 
@@ -56,6 +57,45 @@ def _name(name: str) -> str:
     if not name.isprintable() or len(name) > 200:
         raise invalid(f"{quoted(name)} is no name.", "Use up to 200 printable characters.")
     return name.lower()
+
+
+def _app(name: str) -> str:
+    return _name(name).casefold().removesuffix(".desktop")
+
+
+def _one_of(levels: tuple[str, ...], given: Any) -> Any:
+    if (word := str(given).strip().lower()) not in levels:
+        raise documents.unknown("level", str(given), list(levels))
+    return word
+
+
+def level_changes(given: Any) -> dict[str, Level | None]:
+    """From a table, or from `firefox=see,signal=none`. None stands for `default`, which takes a level away."""
+    hint = 'Write it as firefox=see,signal=none, or in a file as levels = { firefox = "see" }.'
+    items = given.split(",") if isinstance(given, str) else given
+    if isinstance(items, list | tuple) and all(isinstance(item, str) for item in items):
+        pairs = [item.rpartition("=")[::2] for item in items if item.strip()]
+    elif isinstance(items, dict):
+        pairs = list(_flattened(items))
+    else:
+        raise invalid("The levels must be a table of applications.", hint)
+    if len(pairs) > MAX_LEVELS or not all(name.strip() for name, _ in pairs):
+        raise invalid(f"Each level needs its application, and there may be {MAX_LEVELS}.", hint)
+    changes: dict[str, Level | None] = {}
+    for name, word in pairs:
+        level = _one_of((*get_args(Level), "default"), word)
+        if changes.setdefault(app := _app(name.strip()), level := None if level == "default" else level) != level:
+            raise invalid(f"{quoted(app)} has two levels.", "Remove one.")
+    return changes
+
+
+def _flattened(table: dict[str, Any], above: tuple[str, ...] = ()) -> Iterator[tuple[str, Any]]:
+    """TOML makes nested tables of an id such as org.kde.kate that is written without quotes."""
+    for key, value in table.items():
+        if isinstance(value, dict) and len(above) < _MOST_DOTS:
+            yield from _flattened(value, (*above, key))
+        else:
+            yield ".".join((*above, key)), value
 
 
 def _folder(path: str) -> str:
@@ -100,12 +140,14 @@ READERS: dict[str, documents.Reader] = {
     "id": _id,
     "permissions": _list_of(_permission),
     "ask": _list_of(_permission),
-    "apps": _list_of(lambda name: _name(name).removesuffix(".desktop")),
+    "apps": _list_of(_app),
     "folders": _list_of(_folder, split=False),
     "origins": _list_of(_origin),
     "accounts": _list_of(_name),
     "duration": _minutes,
     "action_limit": _action_limit,
+    "levels": lambda given: {app: level for app, level in level_changes(given).items() if level},
+    "other_apps": lambda given: _one_of(get_args(Access), given),
 }
 
 
@@ -119,7 +161,10 @@ def policy_in(document: documents.Document) -> Policy:
 
 
 def as_file(policy: Policy) -> str:
-    return "".join(f"{key} = {json.dumps(value, ensure_ascii=False)}\n" for key, value in policy.rules().items())
+    def as_toml(value: Any) -> str:
+        return json.dumps(value, ensure_ascii=False, separators=(", ", " = "))
+
+    return "".join(f"{key} = {as_toml(value)}\n" for key, value in policy.rules().items())
 
 
 def named(policy: Policy, known: Mapping[str, Policy]) -> Policy:
@@ -128,7 +173,7 @@ def named(policy: Policy, known: Mapping[str, Policy]) -> Policy:
     original = known.get(plain.id)
     return (
         original
-        if original and original.within(plain) and plain.within(original)
+        if original and original.levels == plain.levels and original.within(plain) and plain.within(original)
         else replace(plain, id=f"{plain.id}+")
     )
 

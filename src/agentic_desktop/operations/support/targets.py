@@ -12,7 +12,8 @@ from agentic_desktop.model.errors import Code, DesktopError
 from agentic_desktop.model.geometry import Rect
 from agentic_desktop.model.policies import Permission
 from agentic_desktop.model.text import clipped, quoted
-from agentic_desktop.operations.context import Context, is_own
+from agentic_desktop.operations.context import Context, closed_to_agent, is_own, never_a_target
+from agentic_desktop.operations.support import phrases
 from agentic_desktop.operations.support.waiting import settled, sources_of, woken
 
 WINDOW_HELP = "A window: its id, `focused`, `app:NAME` or `title:TEXT`."
@@ -92,17 +93,9 @@ def windows_named(stack: list[Window], name: str) -> list[Window]:
 
 def _refuse_protected(context: Context, window: Window) -> None:
     if window.foreign:
-        raise DesktopError(
-            Code.DENIED,
-            f"That is outside this agent's applications: {', '.join(context.policy.apps)}.",
-            "Name one of its own windows and add `focus`, or use `ask` with `apps`.",
-        )
+        raise closed_to_agent()
     if window.protected or is_own(context, window):
-        raise DesktopError(
-            Code.DENIED,
-            "The layer's own control and its panel, password prompts and the lock screen are never a target.",
-            "Ask the human to do this.",
-        )
+        raise never_a_target()
 
 
 def require_operable(context: Context, window: Window, stack: list[Window]) -> None:
@@ -180,6 +173,7 @@ async def element_to_act_on(context: Context, ref: str, window: Window, in_view:
         raise changed(ref)
     if in_view and "hidden" in element.states and not seen.hidden:
         raise DesktopError(Code.TARGET_STALE, f"{ref} is no longer showing.", "Look again, or use `element scroll`.")
+    context.uses(phrases.control(element, context.memory))
     context.attention.spot = element.bounds.center if element.bounds and window.visible else None
     return element
 

@@ -1,13 +1,19 @@
 """The part for elements."""
 
-from typing import Protocol
+from typing import Annotated, Protocol
 
-from agentic_desktop.model.desktop import Window
 from agentic_desktop.model.elements import Cells, Element, ElementAction, ElementEvent, Identifiers, Snapshot, TextField
 from agentic_desktop.model.geometry import Rect
 from agentic_desktop.model.keys import Axis
 from agentic_desktop.model.policies import Permission
 from agentic_desktop.sdk.parts.requirements import acts, reads
+from agentic_desktop.sdk.parts.scope import (
+    Handle,
+    OfElements,
+    TargetWindow,
+    Touches,
+    Unfiltered,
+)
 
 # A window that has just opened takes a moment to be exposed, and a browser to build its page's tree.
 FIRST_TREE_PATIENCE = 2.0
@@ -20,67 +26,69 @@ class Accessibility(Protocol):
     """An element that is gone raises `target_stale`. A password's value is never read."""
 
     @reads(Permission.ACCESSIBILITY)
-    async def snapshot(self, window: Window, offscreen: bool) -> Snapshot:
+    async def snapshot(self, window: TargetWindow, offscreen: bool) -> OfElements[Snapshot]:
         """The elements that are showing, in reading order. With `offscreen`, those scrolled away too."""
 
     @reads(Permission.ACCESSIBILITY)
-    async def subtree(self, handle: str) -> Element:
+    async def subtree(self, handle: Handle) -> OfElements[Element]:
         """An element with everything under it, showing or not: a closed menu's items, a drop-down's options."""
 
     @reads(Permission.ACCESSIBILITY)
-    async def read(self, handle: str, window: Window, offset: int, limit: int) -> Element:
+    async def read(self, handle: Handle, window: TargetWindow, offset: int, limit: int) -> OfElements[Element]:
         """One element with its bounds and that part of its value, without its children."""
 
     @reads(Permission.ACCESSIBILITY)
-    async def identify(self, handles: list[str]) -> list[Identifiers]: ...
+    async def identify(self, handles: Annotated[list[str], Touches.ELEMENT]) -> OfElements[list[Identifiers]]: ...
 
     @reads(Permission.ACCESSIBILITY)
-    async def measure(self, handles: list[str], window: Window) -> list[Rect | None]: ...
+    async def measure(
+        self, handles: Annotated[list[str], Touches.ELEMENT], window: TargetWindow
+    ) -> Unfiltered[list[Rect | None]]: ...
 
     @reads(Permission.ACCESSIBILITY)
-    async def cells(self, handle: str, area: Rect) -> Cells:
+    async def cells(self, handle: Handle, area: Rect) -> OfElements[Cells]:
         """As much of the area as the table has. Its `x` is a column and its `y` a row, both from 0."""
 
     @reads(Permission.ACCESSIBILITY)
-    async def focused_field(self, window: Window) -> TextField | None:
+    async def focused_field(self, window: TargetWindow) -> OfElements[TextField | None]:
         """None unless the focus is in a text field that can be read."""
 
     @reads(Permission.ACCESSIBILITY)
-    async def field(self, handle: str) -> TextField: ...
+    async def field(self, handle: Handle) -> OfElements[TextField]: ...
 
     @reads(Permission.ACCESSIBILITY)
-    async def field_text(self, handle: str) -> str: ...
+    async def field_text(self, handle: Handle) -> OfElements[str]: ...
 
     @reads(Permission.ACCESSIBILITY)
-    async def expect_keys(self, handle: str) -> None:
+    async def expect_keys(self, handle: Handle) -> None:
         """Many keys are about to go to this field. Listening that would slow them may rest until the next `changes`."""
 
     @reads(Permission.ACCESSIBILITY)
-    async def changes(self, window: Window, seen: int, patience: float) -> int:
+    async def changes(self, window: TargetWindow, seen: int, patience: float) -> Unfiltered[int]:
         """Like `Windows.changes`, for the elements of the window's application. The first call starts the count."""
 
     @reads(Permission.ACCESSIBILITY)
-    async def events(self, window: Window, first: int, last: int) -> list[ElementEvent]:
+    async def events(self, window: TargetWindow, first: int, last: int) -> OfElements[list[ElementEvent]]:
         """What happened in the window between two counts of `changes`. From its first call on, none is missed."""
 
     @acts(Permission.ELEMENTS)
-    async def click(self, handle: str) -> None: ...
+    async def click(self, handle: Handle) -> None: ...
 
     @acts(Permission.ELEMENTS)
-    async def perform(self, handle: str, action: ElementAction) -> None:
+    async def perform(self, handle: Handle, action: ElementAction) -> None:
         """Do it once. The caller checks beforehand whether it is needed, and afterwards whether it worked."""
 
     @acts(Permission.ELEMENTS)
-    async def scroll(self, handle: str, axis: Axis, position: float) -> float:
+    async def scroll(self, handle: Handle, axis: Axis, position: float) -> Unfiltered[float]:
         """Scroll the view that the element is or is in, to between 0 and 1. Returns the position that it then has."""
 
     @acts(Permission.ELEMENTS)
-    async def set_value(self, handle: str, value: str) -> None: ...
+    async def set_value(self, handle: Handle, value: str) -> None: ...
 
     @acts(Permission.ELEMENTS)
-    async def select_text(self, field: TextField, start: int, end: int) -> None:
+    async def select_text(self, field: Annotated[TextField, Touches.ELEMENT], start: int, end: int) -> None:
         """An empty range places the caret."""
 
     @acts(Permission.ELEMENTS)
-    async def insert(self, field: TextField, text: str) -> None:
+    async def insert(self, field: Annotated[TextField, Touches.ELEMENT], text: str) -> None:
         """Replace the field's selection with the text, and leave the caret after it."""

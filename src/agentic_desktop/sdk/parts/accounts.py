@@ -8,7 +8,7 @@ from agentic_desktop.model.files import Folders, Placed
 from agentic_desktop.model.mail import Content, Filing, Heading, Headings, Letter, Query, Reply
 from agentic_desktop.model.policies import Permission
 from agentic_desktop.model.writes import Stored
-from agentic_desktop.sdk.parts.requirements import reads, writes
+from agentic_desktop.sdk.parts.requirements import connector, reads, writes
 
 
 class SignIn(Protocol):
@@ -20,6 +20,7 @@ class SignIn(Protocol):
     async def forget(self, account: Account) -> None: ...
 
 
+@connector
 class Mail(Protocol):
     """A `token` names one write, so that it can be found after a crash."""
 
@@ -71,6 +72,7 @@ class Mail(Protocol):
         """That draft's copy among the sent mail. None proves nothing."""
 
 
+@connector
 class Calendar(Protocol):
     """A write mails nobody but `mails`, whom the human has approved, and is refused if it would."""
 

@@ -9,9 +9,10 @@ from agentic_desktop.model.browser import Gesture, Launch, Reach, Tab, Travel, V
 from agentic_desktop.model.desktop import Encoding, Picture
 from agentic_desktop.model.files import Placed
 from agentic_desktop.model.policies import Permission
-from agentic_desktop.sdk.parts.requirements import reads, writes
+from agentic_desktop.sdk.parts.requirements import connector, reads, writes
 
 
+@connector
 class Browser(Protocol):
     @reads()
     async def tabs(self, reach: Reach) -> list[Tab]: ...

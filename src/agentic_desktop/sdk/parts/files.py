@@ -4,9 +4,10 @@ from typing import Protocol
 
 from agentic_desktop.model.files import Edit, Entries, FileText, Folders, Placed
 from agentic_desktop.model.policies import Permission
-from agentic_desktop.sdk.parts.requirements import reads, writes
+from agentic_desktop.sdk.parts.requirements import connector, reads, writes
 
 
+@connector
 class Files(Protocol):
     @reads()
     async def require_within(self, folders: Folders, path: str) -> None:

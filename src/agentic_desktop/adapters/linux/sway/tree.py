@@ -15,8 +15,12 @@ def stack_of(root: Any) -> list[Window]:
     for output in root["nodes"]:
         for workspace in output["nodes"]:
             views = sorted(_views(workspace), key=lambda view: not view["fullscreen_mode"])
-            windows += (_window(view, workspace["name"]) for view in views)
             showing = workspace["name"] == output.get("current_workspace")
+            tabs = dict(_tab_strips(workspace)) if showing else {}
+            for view in views:
+                # The menus of the window that has the focus may be anywhere on its display.
+                overflow = (_rect(output["rect"]),) if view["focused"] else tabs.get(view["id"], ())
+                windows.append(_window(view, workspace["name"], overflow))
             if showing and not any(view["fullscreen_mode"] for view in views):
                 windows += _bars(output["name"], _rect(output["rect"]), _rect(workspace["rect"]))
     return windows
@@ -34,7 +38,24 @@ def _views(node: Any) -> Iterator[Any]:
         yield from _views(child)
 
 
-def _window(view: Any, workspace: str) -> Window:
+def _tab_strips(node: Any, outer: tuple[Rect, ...] = ()) -> Iterator[tuple[int, tuple[Rect, ...]]]:
+    """By view, the rows of titles of the tabbed and stacked containers that it is in."""
+    if "pid" in node:
+        yield node["id"], outer
+    for child in node["floating_nodes"]:
+        yield from _tab_strips(child)
+    if node["layout"] in ("tabbed", "stacked") and node["nodes"]:
+        whole = _rect(node["rect"])
+        height = max(view["rect"]["y"] if "pid" in view else whole.y for view in node["nodes"]) - whole.y
+        rows = sum(
+            child["deco_rect"]["height"] for child in node["nodes"][: None if node["layout"] == "stacked" else 1]
+        )
+        outer = (*outer, Rect(whole.x, whole.y, whole.width, max(height, rows)))
+    for child in node["nodes"]:
+        yield from _tab_strips(child, outer)
+
+
+def _window(view: Any, workspace: str, overflow: tuple[Rect, ...]) -> Window:
     outer, inner = _rect(view["rect"]), _rect(view["window_rect"])
     bounds = Rect(outer.x + inner.x, outer.y + inner.y, inner.width, inner.height)
     app = (view["app_id"] or view.get("window_properties", {}).get("class") or "").lower()
@@ -51,6 +72,7 @@ def _window(view: Any, workspace: str) -> Window:
         bounds=bounds,
         frame=outer.grown(0, 0, view["deco_rect"]["height"], 0),
         surface=bounds,
+        overflow=overflow,
     )
 
 

@@ -27,6 +27,7 @@ class Described(Struct, kw_only=True):
     parent: str | None = None
     # It is part of the desktop's own panel, menus or dialogs, where our switch is too.
     of_shell: bool = False
+    senders: tuple[str, ...] = ()
     bounds: Box
     frame: Box | None = None
     surface: Box | None = None
@@ -49,6 +50,7 @@ class Described(Struct, kw_only=True):
             bounds=_rect(self.bounds),
             frame=_rect(self.frame or self.bounds),
             surface=_rect(self.surface or self.bounds),
+            senders=self.senders,
         )
 
 

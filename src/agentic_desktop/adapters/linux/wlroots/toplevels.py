@@ -38,7 +38,9 @@ class ListedWindows:
     async def stack(self) -> list[Window]:
         """Only the active window's place in the order is known."""
         if not self.is_offered:
-            raise DesktopError(Code.UNSUPPORTED, NO_LIST, "Capture the display.")
+            raise DesktopError(
+                Code.UNSUPPORTED, NO_LIST, "Without one, no picture is sure to leave out a password manager."
+            )
         await self._wayland.roundtrip()
         return sorted(self._windows.values(), key=lambda window: not window.focused)
 

@@ -55,10 +55,28 @@ function describe(window) {
 
 function shellParts() {
     if (Main.modalCount > Number(Main.overview.visible))
-        return [ofShell('shell-menu', 'popup', global.stage)];
+        return [{...ofShell('shell-menu', 'popup', global.stage), senders: listedSenders()}];
     const {panelBox} = Main.layoutManager;
     const bar = panelBox.visible ? [ofShell('top-bar', 'panel', panelBox)] : [];
-    return Main.overview.visible ? [...bar, overview()] : bar;
+    return [...banner(), ...bar, ...Main.overview.visible ? [overview()] : []];
+}
+
+const sendersOf = source => [source.title, source.app?.get_id()?.replace(/\.desktop$/, '')].filter(Boolean);
+
+// The calendar's menu lists every notification.
+const listedSenders = () => Main.panel.statusArea.dateMenu?.menu.actor.visible ? Main.messageTray.getSources().flatMap(sendersOf) : [];
+
+// It slides in from the top, so its place is taken up to there.
+function banner() {
+    const {_banner: actor, _notification: notification} = Main.messageTray;
+    const monitor = Main.layoutManager.primaryMonitor;
+    if (!actor || !notification || !monitor)
+        return [];
+    const [x] = actor.get_transformed_position();
+    const place = Number.isFinite(x) ? {x, width: actor.width} : monitor;
+    const height = Main.layoutManager.panelBox.height + Main.messageTray._bannerBin.height;
+    const bounds = {x: place.x, y: monitor.y, width: place.width, height};
+    return [{...ofShell('banner', 'tooltip', bounds), senders: sendersOf(notification.source)}];
 }
 
 function overview() {

@@ -1,0 +1,1 @@
+"""Keeping each agent to the level that it has in each application."""

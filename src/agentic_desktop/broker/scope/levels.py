@@ -1,0 +1,97 @@
+"""An agent's level in each application, and in each window."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+from msgspec.structs import replace
+
+from agentic_desktop.broker.applications import Source
+from agentic_desktop.model.applications import Application
+from agentic_desktop.model.desktop import Window
+from agentic_desktop.model.policies import Access, Policy, strictest
+
+
+@dataclass(frozen=True)
+class Levels:
+    policy: Policy
+    confirmed: frozenset[str]
+    # The human's list, which wins over every grant.
+    closed: tuple[str, ...]
+
+    def of(self, app: Application) -> Access:
+        return self.policy.access_to(app, self.confirmed) if app.names.isdisjoint(self.closed) else "none"
+
+    def allowing(self, app: Application) -> "Levels":
+        return Levels(
+            replace(self.policy, levels=self.policy.levels | {app.id: "operate"}), self.confirmed, self.closed
+        )
+
+    def singles_out(self, app: Application) -> bool:
+        return app.keeps_secrets or not app.names.isdisjoint((*self.closed, *self.policy.levels))
+
+    @property
+    def withholds_any(self) -> bool:
+        """Whether some application, other than a password manager, may not be operated even after asking."""
+        return bool(
+            self.closed
+            or self.policy.is_confined
+            or {"none", "see"} & {*self.policy.levels.values(), self.policy.other_apps}
+        )
+
+
+@dataclass(frozen=True)
+class Rated:
+    """A window as it really is, the application that it counts as, and the agent's level there."""
+
+    window: Window
+    app: Application
+    access: Access
+    # A panel, a launcher, a switcher or the like, which can show other windows' titles and pictures.
+    of_shell: bool = False
+
+    @property
+    def is_closed(self) -> bool:
+        return self.access == "none"
+
+    def for_agent(self, control_pid: int | None) -> Window:
+        """A closed window keeps its place, since it may cover one of the agent's."""
+        window = self.window
+        if not self.is_closed:
+            return window
+        is_the_humans = window.protected or (window.pid is not None and window.pid == control_pid)
+        blank = replace(window, title="", app="", pid=None, parent=None, workspace=None, senders=())
+        return replace(blank, foreign=not is_the_humans, protected=True, readable=False)
+
+
+def sources_in(stack: list[Window]) -> list[Source]:
+    return [source for w in stack for source in ((w.app, w.pid), *((sender, None) for sender in w.senders))]
+
+
+def rate(stack: list[Window], apps: Mapping[Source, Application], levels: Levels) -> dict[str, Rated]:
+    """By id, topmost first. A dialog counts as its parent's, even a portal's, and a menu as its program's."""
+    by_id = {window.id: window for window in stack}
+    shells = {(window.app, window.pid) for window in stack if window.kind in ("panel", "desktop")}
+    # By process, the window that has the focus, or else the topmost.
+    hosts = {w.pid: w for w in (*reversed(stack), *(w for w in stack if w.focused)) if w.ordinary and w.pid and w.app}
+
+    def rated(window: Window, descendants: tuple[str, ...]) -> Rated:
+        app = apps[window.app, window.pid]
+        is_menu = window.kind in ("popup", "tooltip") and (window.app, window.pid) not in shells
+        host = hosts.get(window.pid or 0)
+        owner = by_id.get(window.parent or "") or (host if is_menu or not window.app else None)
+        if owner and (window.ordinary or is_menu) and owner.id not in (window.id, *descendants):
+            above = rated(owner, (*descendants, window.id))
+            app, access = above.app, strictest(above.access, levels.of(app) if levels.singles_out(app) else "operate")
+            of_shell = above.of_shell and not window.ordinary
+        else:
+            access, of_shell = levels.of(app), not window.ordinary and window.kind != "desktop"
+        shown = [apps[sender, None] for sender in window.senders]
+        if host and window.kind == "panel":  # The menu bar of macOS is that of the application in front.
+            shown.append(apps[host.app, host.pid])
+        if any(levels.of(other) == "none" for other in shown):
+            access = "none"
+        if not window.ordinary and (of_shell or window.kind == "desktop"):
+            app = replace(app, runs_commands=True)
+        return Rated(window, app, access, of_shell)
+
+    return {window.id: rated(window, ()) for window in stack}

@@ -1,0 +1,70 @@
+"""Which application something belongs to, and what that application can do to the human."""
+
+import re
+from collections.abc import Iterable, Sequence
+
+from msgspec import Struct
+
+from agentic_desktop.model.desktop import App
+
+# Both are searched in desktop entries' ids and names, window classes, Windows' programs and macOS's bundle ids.
+_KEEPS_SECRETS = re.compile(
+    r"passwor[dt]|keyring|keychain|authenticator|keepass|keeweb|macpass|strongbox|bitwarden|goldwarden|keyguard"
+    r"|lastpass|dashlane|enpass|nordpass|roboform|proton.?pass|passbolt|padloc|buttercup|qtpass|gopass|authpass|pwsafe"
+    r"|kwallet|ksecret|seahorse|kleopatra|keysmith|otpclient|yubioath|winauth|gcr-prompter|callpod|agilebits"
+    r"|\b(secrets|keeper|revelation|kgpg|gpa|authy|t?otp|2fa|2fas|2fast|ente.?auth)\b"
+)
+_RUNS_COMMANDS = re.compile(
+    # Terminals and Run dialogs.
+    r"terminal|konsole|console|ptyxis|[axu]term|wezterm|iterm|alacritty|ghostty|terminator|tilix|guake|yakuake|rxvt"
+    r"|powershell|conhost|mintty|putty|krunner|appfinder|runner|spotlight|taskmgr|systemmonitor|system-monitor"
+    # Editors with a terminal, a debugger or macros.
+    r"|vscod|jetbrains|sublime|emacs|neovi[md]|qtcreator|kdevelop|xcode|devenv|notepad\+\+|scripteditor|automator"
+    r"|libreoffice|soffice|winword|powerpnt|microsoft\.(word|excel|powerpoint)"
+    # File managers start programs, and settings bind them to shortcuts and to the login.
+    r"|nautilus|dolphin|thunar|pcmanfm|systemsettings|control-center|settings|regedit"
+    r"|\b(kgx|foot|footclient|kitty|warp|cmd|pwsh|wt|wsl|mmc|rofi|wofi|dmenu|code|cursor|zed|g?vim|kate|geany|excel"
+    r"|nemo|caja|explorer|finder|shortcuts)\b"
+)
+
+
+def is_password_manager(name: str) -> bool:
+    """Or a keyring or an authenticator, going by one of its names."""
+    return bool(_KEEPS_SECRETS.search(name.casefold()))
+
+
+class Application(Struct, frozen=True):
+    """The owner of a window, a notification or a tray item, whether or not it is installed."""
+
+    # What a rule for it is stored under, and what a person calls it.
+    id: str
+    label: str
+    # A rule under any of these is about it.
+    names: frozenset[str]
+    is_installed: bool
+    keeps_secrets: bool
+    runs_commands: bool
+
+    @classmethod
+    def named(cls, name: str, installed: Sequence[App], program: str = "") -> "Application":
+        """`program` is its process's name. Many applications share one, such as `java`, so it only adds caution."""
+        key = (name := name or program).casefold()
+        entries = entries_for(key, installed)
+        entry = entries[0] if entries else App(key, name)
+        own = {key, key.rpartition(".")[2], *entry.names} - {""}
+        telling = " ".join(sorted({*own, program.casefold()}))
+        return cls(
+            id=entry.id.casefold(),
+            label=entry.name,
+            names=frozenset(own.union(*(other.names for other in entries))),
+            is_installed=bool(entries),
+            keeps_secrets=entry.keeps_secrets or is_password_manager(telling),
+            runs_commands=entry.runs_commands or bool(_RUNS_COMMANDS.search(telling)),
+        )
+
+
+def entries_for(name: str, installed: Iterable[App]) -> list[App]:
+    """Those that go by the name, the likeliest first. Several may start one program, as for its settings."""
+    name = name.casefold()
+    alike = sorted((app for app in installed if name in app.names), key=lambda app: len(app.id))
+    return [app for app in alike if name in (app.id.casefold(), app.id.casefold().rpartition(".")[2])] or alike
