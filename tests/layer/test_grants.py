@@ -151,9 +151,9 @@ def test_an_agent_asks_for_what_it_lacks_and_only_the_human_gives_it(stage):
     stage.human.answer(allow=False)
     assert failure(asking).code == Code.DENIED
     with refused(Code.DENIED):
-        stage.allowed(lambda: watcher.keyboard.press(key="a"))
+        watcher.keyboard.press(key="a")
     assert stage.allowed(lambda: watcher.ask("To type.", allow="keyboard")).agent.policy == "observe+"
-    watcher.keyboard.press(key="a")
+    stage.allowed(lambda: watcher.keyboard.press(key="a"))  # Its first action there.
 
 
 def test_an_agent_cannot_keep_handing_over(stage):

@@ -7,23 +7,13 @@ import pytest
 from PIL import Image
 
 from agentic_desktop.adapters.reference.accessibility import MemoryAccessibility
-from agentic_desktop.adapters.reference.world import MemoryWindow
 from agentic_desktop.conformance import scene
 from agentic_desktop.conformance.stage import refused
-from agentic_desktop.model.elements import Element
 from agentic_desktop.model.errors import Code, DesktopError
 from agentic_desktop.model.geometry import Rect
+from support.memory_windows import plain_window
 
 SECRET = "bank"
-
-
-def window(number, app, bounds, **more):
-    root = Element(
-        handle=f"root{number}", role="window", children=[Element(handle=f"b{number}", role="button", name=app)]
-    )
-    return MemoryWindow(
-        f"w{number}", app, bounds, root, app, pid=number, patches=[(Rect(0, 0, 999, 999), (9, 9, 9))], **more
-    )
 
 
 @pytest.fixture
@@ -34,14 +24,14 @@ def scoped(stage):
 
 @pytest.fixture
 def other(stage):
-    stage.rig.world.bring_forward(made := window(7, SECRET, Rect(120, 120, 200, 200)))
+    stage.rig.world.bring_forward(made := plain_window(7, SECRET, Rect(120, 120, 200, 200)))
     return made
 
 
 def test_nothing_names_shows_or_reaches_it(stage, scoped, other):
     cursor = scoped.watch(timeout=1).cursor
     other.title += " statement"
-    stage.rig.world.windows.append(window(8, SECRET, Rect(800, 100, 50, 50)))
+    stage.rig.world.windows.append(plain_window(8, SECRET, Rect(800, 100, 50, 50)))
     assert scoped.watch(after=cursor, timeout=1).events == []
     assert [found.id for found in scoped.windows.list().windows] == [stage.window]
     picture = scoped.screen.capture(window=stage.window, format="png")
@@ -85,7 +75,9 @@ def test_its_own_keys_work_and_the_desktops_shortcuts_do_not(stage, scoped, othe
 
 def test_a_file_chooser_counts_as_its_parents(stage, scoped, other):
     for number, parent in ((8, stage.window), (9, other.id)):
-        stage.rig.world.windows.append(window(number, "portal", Rect(800, 100, 50, 50), kind="dialog", parent=parent))
+        stage.rig.world.windows.append(
+            plain_window(number, "portal", Rect(800, 100, 50, 50), kind="dialog", parent=parent)
+        )
     assert [found.id for found in scoped.windows.list().windows] == [stage.window, "w8"]
 
 

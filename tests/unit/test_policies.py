@@ -1,10 +1,14 @@
+import itertools
+from typing import get_args
+
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 from msgspec.structs import replace
 
+from agentic_desktop.model.applications import Application
 from agentic_desktop.model.errors import DesktopError
-from agentic_desktop.model.policies import Permission, Policy
+from agentic_desktop.model.policies import Access, Level, Permission, Policy
 from agentic_desktop.operations.support import rules
 
 GOOD = 'id = "mine"\npermissions = [\n  "screen",\n  "clipboard_read",\n]\nduration = "90m"\n'
@@ -26,6 +30,9 @@ def test_a_file_as_people_save_it():
         ("duration", 'ID = "b"\nduration', "Line 6: id is given twice"),
         ("duration", 'origins = ["https://a.test/path"]\nduration', "Line 6: .* no origin"),
         ('id = "mine"', "", "has no id"),
+        ("duration", 'levels = { firefox = "look" }\nduration', "Line 6: There is no level"),
+        ("duration", 'levels = { Firefox = "see", firefox = "none" }\nduration', "Line 6: .* two levels"),
+        ("duration", "levels = 5\nduration", "Line 6: The levels must be a table"),
     ],
 )
 def test_a_wrong_file_gets_its_line_and_its_cause(old, new, cause):
@@ -42,6 +49,8 @@ POLICIES = st.builds(
     st.just("p"),
     _some(*list(Permission)[:3]),
     apps=_some("a", 'b "é"'),
+    levels=st.dictionaries(st.sampled_from(["a", 'b "é"', "org.kde.kate"]), st.sampled_from(get_args(Level))),
+    other_apps=st.sampled_from(get_args(Access)),
     origins=_some("https://a.test"),
     minutes=st.none() | st.integers(1, 5000),
     action_limit=st.none() | st.integers(1, 3),
@@ -60,3 +69,32 @@ def test_what_counts_as_narrower_allows_nothing_more(narrow, wide, permission, a
         return [permission in p.permissions, permission in p.unasked, not p.apps or app in p.apps, *lasts]
 
     assert not narrow.within(wide) or all(a <= b for a, b in zip(allows(narrow), allows(wide), strict=True))
+
+
+def test_levels_as_people_write_them():
+    written = GOOD + '[Levels]\norg.kde.Kate = "See"\n"signal.desktop" = "NONE"\n'
+    assert rules.policy_in(written).levels == {"org.kde.kate": "see", "signal": "none"}
+    assert rules.level_changes(" Firefox = see, kate=default,") == {"firefox": "see", "kate": None}
+
+
+_NAMES = ("a", "b", "keepassxc")
+GRANTS = st.builds(
+    Policy,
+    st.just("p"),
+    _some(Permission.ELEMENTS),
+    apps=_some(*_NAMES),
+    levels=st.dictionaries(st.sampled_from(_NAMES), st.sampled_from(get_args(Level))),
+    other_apps=st.sampled_from(get_args(Access)),
+)
+
+
+@settings(max_examples=2000, derandomize=True, deadline=None)
+@given(GRANTS, GRANTS)
+def test_a_narrower_grant_raises_no_level_whichever_names_mean_one_application(narrow, wide):
+    if not narrow.within(wide):
+        return
+    confirmed, rank = set(wide.opened), get_args(Access).index
+    for names in (set(some) for size in range(4) for some in itertools.combinations(_NAMES, size)):
+        for keeps_secrets in {True, "keepassxc" in names}:
+            app = Application("x", "X", frozenset(names), True, keeps_secrets, False)
+            assert rank(narrow.access_to(app, confirmed & set(narrow.opened))) <= rank(wide.access_to(app, confirmed))

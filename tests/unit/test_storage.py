@@ -1,15 +1,23 @@
 import asyncio
+import hashlib
+import itertools
+import json
 import re
 import sqlite3
 import sys
 from contextlib import closing
 
+import msgspec
 import pytest
 
+from agentic_desktop.broker.audit import AuditLog
 from agentic_desktop.broker.roster import Roster
 from agentic_desktop.broker.store import MIGRATIONS, Store
+from agentic_desktop.model.applications import Application
 from agentic_desktop.model.errors import DesktopError
 from agentic_desktop.model.locations import HOME_VARIABLE, Locations
+from agentic_desktop.model.policies import Policy
+from agentic_desktop.model.status import AuditFilter
 from agentic_desktop.sdk.ledger import Ledger
 
 
@@ -31,6 +39,35 @@ def test_the_first_format_opens_with_its_agents(tmp_path):
     with closing(Store(tmp_path / "store")) as store:
         (agent,) = asyncio.run(Roster(store, Locations.of({HOME_VARIABLE: "/h"})).all())
     assert (agent.name, agent.permissions, agent.standing) == ("old", ("screen",), "active")
+
+
+def test_format_5_opens_with_its_grants_policies_and_log(tmp_path):
+    stored = {"a": ("restricted", []), "b": ("observe+", []), "c": ("desktop", []), "d": ("mine", ["keepassxc"])}
+    with closing(sqlite3.connect(tmp_path / "store")) as database, database:
+        for statement in (*itertools.chain(*MIGRATIONS[:5]), "PRAGMA user_version = 5"):
+            database.execute(statement)
+        for name, (policy_id, apps) in stored.items():
+            lists = {"permissions": ["screen", "elements"], "ask": [], "folders": [], "origins": [], "accounts": []}
+            policy = json.dumps({"id": policy_id, **lists, "apps": apps, "minutes": None, "action_limit": 9})
+            token = hashlib.sha256(name.encode()).hexdigest()
+            database.execute("INSERT INTO agents VALUES (?, ?, ?, 'then', NULL, 4)", (name, token, policy))
+        database.execute("INSERT INTO policies VALUES ('mine', ?)", [policy])
+        database.execute(
+            "INSERT INTO audit (session, at, request, operation, outcome, delivery) "
+            "VALUES ('s', 'then', 'r1', 'inspect', 'verified', 'none')"
+        )
+
+    async def read(store):
+        roster = Roster(store, Locations.of({HOME_VARIABLE: "/h"}))
+        (row,) = await store.query("SELECT policy FROM policies")
+        log = await AuditLog(store, "s").latest(5, AuditFilter())
+        return await roster.all(), await roster.authenticate("d"), msgspec.json.decode(row[0], type=Policy), log
+
+    with closing(Store(tmp_path / "store")) as store:
+        agents, grant, policy, (entry,) = asyncio.run(read(store))
+    assert [(a.other_apps, a.actions_left) for a in agents] == [("ask", 4), ("ask", 4), ("operate", 4), ("operate", 4)]
+    assert grant.policy.access_to(Application.named("keepassxc", []), grant.confirmed) == "operate"
+    assert (policy, entry.operation, entry.action) == (grant.policy, "inspect", None)
 
 
 def test_a_damaged_store_is_named_and_left_alone(tmp_path):
