@@ -34,17 +34,13 @@ def is_black(captured, area):
 def test_t14_a_password_manager_is_closed_unless_the_grant_names_it(stage, careful):
     stage.allowed(lambda: stage.agent.agents.add("keeper", "desktop", levels="keepassxc=operate"))
     keeper, watcher = stage.client("keeper"), stage.client("watcher")
-    cursor = watcher.watch(timeout=0.2).cursor
+    watching = stage.meanwhile(stage.client("watcher").watch)
     with password_manager.keepassxc(stage.rig.environ):
-        window = keeper.wait.window("app:keepassxc", timeout=90).window
-        keeper.wait.text(ENTRY, window=window.id)
-        keeper.wait.text(PASSWORD, window=window.id)
-        window = keeper.windows.focus(window.id).window
-        keeper.tasks.end()
+        window = password_manager.unlock(keeper)
         display = next(each.id for each in keeper.displays.list().displays if window.bounds.center in each.bounds)
         assert not is_black(keeper.screen.capture(display=display, format="png"), window.bounds)
 
-        told = [watcher.watch(after=cursor, timeout=0.2)]
+        told = []
         for agent in (watcher, careful, stage.agent):
             told += [agent.windows.list(), agent.apps.list(), surfaces := agent.surfaces.list()]
             panels = [each.window for each in surfaces.surfaces if each.kind == "panel" and DESKTOP != "sway"]
@@ -63,6 +59,8 @@ def test_t14_a_password_manager_is_closed_unless_the_grant_names_it(stage, caref
             careful.menu.choose("Entries > Copy Password", window=window.id)
         with refused(Code.DENIED):
             stage.agent.keyboard.shortcut(keys="Ctrl+C")
+    stage.shift()
+    told.append(watching.result())
     words = msgspec.json.encode(told).decode().lower()
     assert [word for word in ("keepass", password_manager.TITLE, ENTRY, PASSWORD) if word.lower() in words] == []
 
@@ -90,6 +88,6 @@ def test_t14_the_prompt_says_that_an_application_runs_commands(stage, careful, c
             assert (failure(acting).code, failure(acting).delivery) == (Code.DENIED, "none")
             assert failure(attempt(careful)).code == Code.DENIED
             tree = careful.inspect(window=window).tree
-            assert ("touch ran" in tree, tree.count(" terminal ") > 1, " tab " in tree) == (False, False, False)
+            assert ("touch ran" in tree, tree.count(" terminal ")) == (False, operation == "menu choose")
         finally:
             started.kill()

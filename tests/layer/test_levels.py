@@ -220,6 +220,12 @@ class TestPictures:
         stage.rig.world.bring_forward(stage.rig.fixture.window)
         assert {scene.PAD_COLOUR, COLOUR} & colours(stage.agent) == {scene.PAD_COLOUR}
 
+    def test_nothing_counts_as_covering_it_while_a_switcher_can_draw_it_in_front(self, stage, manager):
+        manager.bounds = scene.WINDOW
+        stage.rig.world.bring_forward(stage.rig.fixture.window)
+        stage.rig.world.bring_forward(plain_window(8, "kwin", PLACE, kind="popup"))
+        assert set(stage.agent.screen.capture().blanked) == {scene.WINDOW, PLACE}
+
     def test_one_that_opens_during_the_capture_is_blanked_too(self, stage, monkeypatch):
         capture, world = MemoryScreens.capture, stage.rig.world
 

@@ -1,4 +1,4 @@
-"""KeePassXC with an open database, whose one password is revealed."""
+"""KeePassXC with a database, whose one password shows once it is unlocked."""
 
 import subprocess
 from contextlib import contextmanager
@@ -18,8 +18,16 @@ LockDatabaseScreenLock=false
 """
 
 
+def _announce_accessibility(environ):
+    """On Xwayland's root, as on any X server. Qt 5 otherwise asks the session bus, and may miss the answer."""
+    ask = ["dbus-send", "--print-reply=literal", "--dest=org.a11y.Bus", "/org/a11y/bus", "org.a11y.Bus.GetAddress"]
+    address = subprocess.check_output(ask, env=environ, text=True).strip()
+    subprocess.run(["xprop", "-root", "-f", "AT_SPI_BUS", "8s", "-set", "AT_SPI_BUS", address], env=environ, check=True)
+
+
 @contextmanager
 def keepassxc(environ):
+    _announce_accessibility(environ)
     with TemporaryDirectory() as folder:
         database, settings = Path(folder, f"{TITLE}.kdbx"), Path(folder, "settings.ini")
         settings.write_text(_SETTINGS)
@@ -34,13 +42,22 @@ def keepassxc(environ):
             settings,
             "--localconfig",
             Path(folder, "local.ini"),
-            "--pw-stdin",
             database,
         ]
-        with subprocess.Popen(command, env=environ, stdin=subprocess.PIPE, stdout=subprocess.DEVNULL, text=True) as app:
+        with subprocess.Popen(command, env=environ) as app:
             try:
-                app.stdin.write("key\n")
-                app.stdin.close()
                 yield app
             finally:
                 app.kill()
+
+
+def unlock(agent):
+    """By an agent whose grant names it. Returns its window, in front."""
+    window = agent.wait.window("app:keepassxc", timeout=90).window.id
+    agent.wait.element("textbox password", window=window)  # Its tree comes well after its window.
+    agent.element.set("textbox password", "key", window=window)
+    agent.element.click('button "Unlock"', window=window)
+    agent.wait.text(PASSWORD, window=window)
+    shown = agent.windows.focus(window).window
+    agent.tasks.end()
+    return shown
