@@ -14,6 +14,7 @@ from agentic_desktop.broker.children import Launcher
 from agentic_desktop.broker.control_link import ControlLink
 from agentic_desktop.broker.core import Core
 from agentic_desktop.broker.desk import Desk
+from agentic_desktop.broker.expiry import Expiry
 from agentic_desktop.broker.gate import Gate
 from agentic_desktop.broker.health import HealthCounts
 from agentic_desktop.broker.journal import Journal
@@ -99,6 +100,8 @@ class _Broker:
         core.control.on_lost = self._control_lost
         core.settings.on_change.append(self._prune)
         self._switch.on_stopped = core.health.stopped
+        expiry = Expiry(core.gate, core.roster, core.calls)
+        core.tasks.on_join, core.calls.on_end = expiry.watch, expiry.call_ended
 
     async def start(self) -> None:
         core = self._core

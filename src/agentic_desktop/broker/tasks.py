@@ -33,6 +33,7 @@ class Tasks:
         self._session = session
         self._gate = gate
         self.on_activity: Callable[[], None] = lambda: None
+        self.on_join: Callable[[Grant], None] = lambda _: None
         self._expiries: dict[str, asyncio.TimerHandle] = {}
         # Since when any task has been running.
         self.working_since: float | None = None
@@ -58,6 +59,7 @@ class Tasks:
             task = self._current.get(grant.agent) or await self.start(grant, UNTITLED)
         self._show(Activity(grant.agent, grant.policy.id, task.id, task.title))
         self._keep_alive(grant.agent)
+        self.on_join(grant)
         return task
 
     @property
