@@ -8,6 +8,7 @@ from agentic_desktop.model.status import Agent
 from agentic_desktop.operations.agents import Additions
 from agentic_desktop.operations.context import Context
 from agentic_desktop.operations.declaration import Seconds, invalid
+from agentic_desktop.operations.support import rules
 from agentic_desktop.operations.support.explaining import given
 
 
@@ -39,12 +40,15 @@ class Ask(Asked):
             await context.hand_over(self.message)
             return Answered()
         held = context.policy
-        wanted = self.added_to(held)
+        # Until the human allows it, no reply may depend on whether a folder exists or where a link leads.
+        folders = [folder for folder in rules.wanted_folders(self.folders) if folder not in held.folders]
+        wanted = replace(self, folders=()).added_to(held)
         if not held.apps:  # The list would shut it out of all others.
             level: Level = "operate" if wanted.operates else "see"
             wanted = replace(wanted, apps=(), levels=wanted.levels | dict.fromkeys(wanted.apps, level))
-        if wanted != held:
-            wanted = replace(wanted, id=held.id.rstrip("+") + "+")
+        if folders or wanted != held:
+            real = tuple(dict.fromkeys((*held.folders, *map(rules.real_folder, folders))))
+            wanted = replace(wanted, id=held.id.rstrip("+") + "+", folders=real)
         elif not self.renew:
             raise invalid("This agent has that already.", "Go on with the work.")
         return Answered(await context.ask_for(wanted, self, self.message))

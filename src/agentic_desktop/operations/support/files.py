@@ -13,6 +13,7 @@ async def granted_path(context: Context, path: str) -> str:
     if "\0" in path or not PurePath(path).is_absolute():
         raise invalid(f"{quoted(path, 200)} is not an absolute path.", f"Start it with {PATH_START}.")
     require_plain(PurePath(path))
+    await context.files.require_within(context.policy.folders, path)  # A refusal must not say where a link leads.
     real = await context.apps.locate(path)
     await context.files.require_within(context.policy.folders, real)
     return real

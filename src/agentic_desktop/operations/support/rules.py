@@ -4,6 +4,7 @@ import json
 import os
 import re
 from collections.abc import Callable, Iterator, Mapping
+from contextlib import suppress
 from pathlib import Path
 from typing import Any, get_args
 from urllib.parse import urlsplit
@@ -12,7 +13,7 @@ from msgspec.structs import replace
 
 from agentic_desktop.model.browser import origin_of
 from agentic_desktop.model.errors import DesktopError
-from agentic_desktop.model.files import require_plain
+from agentic_desktop.model.files import PATH_START, require_plain
 from agentic_desktop.model.policies import Access, Level, Permission, Policy
 from agentic_desktop.model.text import quoted
 from agentic_desktop.operations.declaration import invalid
@@ -105,6 +106,28 @@ def _folder(path: str) -> str:
     if not (is_absolute and os.path.isdir(full)):  # noqa: PTH112
         raise invalid(f"{quoted(path, 200)} is not a folder.", "Give the absolute path of one that exists.")
     return os.path.realpath(full)
+
+
+def _wanted_folder(path: str) -> str:
+    """By its spelling alone. `~name` is not expanded, since that would tell who has an account."""
+    is_in_home = path[:2] in ("~", "~/", f"~{os.sep}")
+    full = os.path.expanduser(path) if is_in_home else path  # noqa: PTH111
+    if not (path.isprintable() and Path(full).is_absolute()):
+        raise invalid(f"{quoted(path, 200)} is not an absolute path.", f"Start it with {PATH_START} or ~/.")
+    require_plain(Path(full))
+    return os.path.normpath(full)
+
+
+# For an agent's request, whose refusal must tell it nothing about the disk.
+wanted_folders = _list_of(_wanted_folder, split=False)
+
+
+def real_folder(path: str) -> str:
+    """Where it leads, whether or not that exists. It never fails."""
+    with suppress(OSError, ValueError):
+        if (real := os.path.realpath(path)).isprintable():
+            return real
+    return path
 
 
 def _origin(given: str) -> str:
