@@ -3,7 +3,11 @@
 import asyncio
 import ctypes
 import errno
+import io
 import os
+import plistlib
+import re
+import subprocess
 import sys
 from dataclasses import replace
 from types import SimpleNamespace
@@ -15,7 +19,8 @@ from agentic_desktop.conformance.stage import refused
 from agentic_desktop.connectors.accounts import vault
 from agentic_desktop.connectors.accounts.stores import macos as keychain_store
 from agentic_desktop.connectors.browser import installations
-from agentic_desktop.connectors.files import system
+from agentic_desktop.connectors.files import passing, system
+from agentic_desktop.connectors.files.confinement import Confinement
 from agentic_desktop.connectors.files.macos import disk, places
 from agentic_desktop.connectors.files.macos.trash import FindersTrash
 from agentic_desktop.connectors.files.part import GrantedFiles
@@ -26,8 +31,21 @@ from agentic_desktop.model.files import Edit
 from agentic_desktop.model.policies import Policy
 from support.macos.frameworks import provide_c
 
-RENAME_SWAP, RENAME_EXCL = 2, 4
+RENAME_SWAP, RENAME_EXCL, ENOATTR = 2, 4, 93
 ACCOUNT = Account(name="work", provider="standard", address="me@example.org", access=(), key="work/1")
+
+
+def fgetxattr(descriptor, name, value, size, position, options):
+    if f"user.{name.decode()}" not in os.listxattr(descriptor):
+        ctypes.set_errno(ENOATTR)
+        return -1
+    value.raw = found = os.getxattr(descriptor, b"user." + name)[position:size]
+    return len(found)
+
+
+def fsetxattr(descriptor, name, value, size, position, options):
+    os.setxattr(descriptor, b"user." + name, value[position:size], options)
+    return 0
 
 
 @pytest.fixture
@@ -40,7 +58,11 @@ def home(tmp_path, monkeypatch):
             return linux.rename(*where, {RENAME_SWAP: linux.exchange, RENAME_EXCL: linux.no_replace}[flag])
 
         with monkeypatch.context() as patch:
-            patch.setattr(ctypes, "CDLL", lambda *_, **__: SimpleNamespace(renameatx_np=renameatx_np))
+            patch.setattr(
+                ctypes,
+                "CDLL",
+                lambda *_, **__: SimpleNamespace(renameatx_np=renameatx_np, fgetxattr=fgetxattr, fsetxattr=fsetxattr),
+            )
             monkeypatch.setattr(system, "disk", replace(disk.new_disk(), passing=os.O_PATH))
         monkeypatch.setattr(system, "places", places)
         monkeypatch.setattr(system, "bin_of", FindersTrash)
@@ -68,6 +90,33 @@ def test_only_an_update_replaces_a_file_even_on_a_disk_without_the_flags(home, h
         call(home, "create", path, "other", "utf-8")
     assert call(home, "update", path, made.version, Edit("two", None, "utf-8")).verified
     assert [each.read_text() for each in path.parent.iterdir()] == ["two"]
+
+
+def attribute(path, name):
+    if sys.platform == "darwin":
+        return bytes.fromhex(subprocess.check_output(["xattr", "-px", name, path], text=True))
+    return os.getxattr(path, f"user.{name}")
+
+
+def test_a_download_is_in_quarantine_and_stays_there(home):
+    work = home / "Work"
+    confinement = Confinement.of((str(work),), {"HOME": str(home)})
+    saved = passing.save(confinement, io.BytesIO(b"one"), str(work), "run", "https://example.org/run?key=secret")
+    call(home, "update", saved.path, saved.version, Edit("two", None, "utf-8"))
+    call(home, "copy", saved.path, str(work / "copied"))
+    call(home, "move", work / "copied", str(moved := work / "moved"))
+    assert re.fullmatch(rb"0081;[0-9a-f]{8};Agentic Desktop Layer;", attribute(moved, "com.apple.quarantine"))
+    assert plistlib.loads(attribute(moved, "com.apple.metadata:kMDItemWhereFroms")) == ["https://example.org/run"]
+
+
+def test_a_copy_of_an_application_stays_in_quarantine(home):
+    (bundle := home / "Work/Tool.app").mkdir()
+    system.disk.marking.write(folder := os.open(bundle, os.O_RDONLY), {"com.apple.quarantine": b"0083;1;Safari;"})
+    os.close(folder)
+    assert (
+        attribute(call(home, "copy", bundle, str(home / "Work/Copy.app")).path, "com.apple.quarantine")
+        == b"0083;1;Safari;"
+    )
 
 
 def test_no_other_spelling_reaches_a_protected_or_hidden_place(home):

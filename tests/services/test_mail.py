@@ -1,6 +1,7 @@
 """Mail with every provider, judged by what the provider holds and what left it."""
 
 import json
+import os
 import sys
 from pathlib import Path
 from urllib.parse import parse_qsl
@@ -73,6 +74,7 @@ def test_reading_leaves_it_unread_and_an_attachment_stays_in_the_folder(clerk, p
     saved = [Path(clerk.mail.save(id=message, path=str(granted)).path) for _ in range(2)]
     assert saved == [granted / f"{provider.name}.bin", granted / f"{provider.name} (2).bin"]
     assert (saved[1].read_bytes(), provider.mail_in("inbox")[0][1]) == (BYTES, False)
+    assert os.getxattr(saved[1], "user.xdg.origin.url") == b"about:internet"
     with refused(Code.DENIED):
         clerk.mail.save(id=message, path=str(granted.parent))
     for wrong in ("..", "../drafts", f"{message}0", "INBOX/1/1:*"):

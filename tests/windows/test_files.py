@@ -20,6 +20,7 @@ from agentic_desktop.connectors.files import passing, renaming, system
 from agentic_desktop.connectors.files.confinement import Confinement, spot_at
 from agentic_desktop.connectors.files.part import GrantedFiles
 from agentic_desktop.connectors.files.protected import Protected
+from agentic_desktop.connectors.files.windows import marks
 from agentic_desktop.model.errors import Code
 from agentic_desktop.model.files import Edit
 from agentic_desktop.model.policies import Policy
@@ -269,8 +270,36 @@ def test_a_drive_without_a_recycle_bin_keeps_its_file(files, work, monkeypatch):
     assert path.exists()
 
 
+@pytest.fixture
+def streams(home, monkeypatch):
+    """Wine has none. There a file elsewhere stands for each, and follows its file through renames."""
+    if ON_WINE:
+        monkeypatch.setattr(marks, "_has_streams", lambda _: True)
+        monkeypatch.setattr(marks, "_stream", lambda file, name: home / f"{file.stat().st_ino}.{name}")
+
+
+def test_a_disk_without_streams_takes_no_download(files, work, monkeypatch):
+    if not ON_WINE:
+        monkeypatch.setattr(marks, "_has_streams", lambda _: False)
+    with refused(Code.UNSUPPORTED):
+        passing.save(Confinement(files.folders, Protected(files.environ)), io.BytesIO(b"one"), str(work), "run.bat")
+    assert files.names(work) == []
+
+
+@pytest.mark.usefixtures("streams")
 def test_a_strangers_name_for_a_download_is_made_harmless(files, work):
     confinement = Confinement(files.folders, Protected(files.environ))
     for suggested in ("C:evil.txt", "NUL.txt", "Re: what?.pdf", "run.bat.", r"..\up"):
         assert passing.save(confinement, io.BytesIO(b"content"), str(work), suggested).verified
     assert files.names(work) == ["C_evil.txt", "NUL_.txt", "Re_ what_.pdf", "run.bat_", "up"]
+
+
+@pytest.mark.usefixtures("streams")
+def test_a_download_has_the_mark_of_the_web_and_keeps_it(files, work):
+    confinement = Confinement(files.folders, Protected(files.environ))
+    saved = passing.save(confinement, io.BytesIO(b"one"), str(work), "run.txt", "https://example.org/run?key=secret")
+    files.update(saved.path, saved.version, Edit("two", None, "utf-8"))
+    files.copy(saved.path, work / "copied.txt")
+    files.move(work / "copied.txt", work / "moved.txt")
+    mark = marks._stream(work / "moved.txt", "Zone.Identifier").read_bytes()
+    assert mark == b"[ZoneTransfer]\r\nZoneId=3\r\nHostUrl=https://example.org/run\r\n"

@@ -54,7 +54,7 @@ async def download(tab: OpenTab, handle: str, to: str, confine: Confine) -> Plac
     try:
         if await coming.failure():
             raise DesktopError(Code.FAILED, "The download failed.", "Its origin may not be granted.")
-        return await in_thread(partial(_save, confine, await coming.path(), to, coming.suggested_filename))
+        return await in_thread(partial(_save, confine, await coming.path(), to, coming.suggested_filename, coming.url))
     except DesktopError as error:
         error.delivery = "partial"
         raise
@@ -64,6 +64,6 @@ async def download(tab: OpenTab, handle: str, to: str, confine: Confine) -> Plac
             await coming.delete()
 
 
-def _save(confine: Confine, source: Path, to: str, suggested: str) -> Placed:
+def _save(confine: Confine, source: Path, to: str, suggested: str, url: str) -> Placed:
     with source.open("rb") as file:
-        return passing.save(confine(), file, to, suggested)
+        return passing.save(confine(), file, to, suggested, url)

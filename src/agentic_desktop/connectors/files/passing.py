@@ -6,15 +6,19 @@ import re
 import sys
 from pathlib import PurePath
 from typing import BinaryIO, NamedTuple
+from urllib.parse import quote, urlsplit
 
-from agentic_desktop.connectors.files import writing
+from agentic_desktop.connectors.files import system, writing
 from agentic_desktop.connectors.files.confinement import Confinement, spot_at
 from agentic_desktop.connectors.files.refusals import shown
+from agentic_desktop.model.browser import origin_of
 from agentic_desktop.model.errors import Code, DesktopError
 from agentic_desktop.model.files import MISREAD_BY_WINDOWS, Placed
 from agentic_desktop.model.text import one_line
 
-_LONGEST_NAME = 200
+_LONGEST_NAME, _LONGEST_URL = 200, 1000
+# What browsers record where there is no address to give.
+_SOMEWHERE = "about:internet"
 
 
 class Parcel(NamedTuple):
@@ -45,13 +49,24 @@ def is_folder(confinement: Confinement, path: str) -> bool:
     return False
 
 
-def save(confinement: Confinement, file: BinaryIO, to: str, suggested: str) -> Placed:
-    """In a folder it takes the name that a stranger suggested, made harmless, and numbered if that is taken."""
+def save(confinement: Confinement, file: BinaryIO, to: str, suggested: str, url: str = "") -> Placed:
+    """It is marked as coming from the internet.
+
+    In a folder it takes the name that a stranger suggested, made harmless, and numbered if that is taken.
+    """
     name = _harmless(suggested) if is_folder(confinement, to) else ""
     with spot_at(confinement.entry_of(str(PurePath(to, name)))) as wanted:
         numbered = (wanted.beside(f"{wanted.path.stem} ({n}){wanted.path.suffix}") for n in itertools.count(2))
         target = next(spot for spot in numbered if not spot.exists()) if name and wanted.exists() else wanted
-        return writing.create_from(file, target)
+        return writing.create_from(file, target, system.disk.marks_for(_without_secrets(url)))
+
+
+def _without_secrets(url: str) -> str:
+    """The mark goes wherever the file does, so it has no sign-in, session id, query or fragment."""
+    if not (origin := origin_of(url.removeprefix("blob:"))):
+        return _SOMEWHERE
+    path = "/" if url.startswith("blob:") else re.sub(r";[^/]*", "", urlsplit(url).path)
+    return (origin + quote(path, safe="%/:@!$&'()*+,="))[:_LONGEST_URL]
 
 
 def _harmless(suggested: str) -> str:

@@ -7,9 +7,9 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
 from pathlib import Path, PurePath
-from typing import BinaryIO, Self
+from typing import BinaryIO, Protocol, Self
 
-from agentic_desktop.connectors.files.primitives import Status
+from agentic_desktop.connectors.files.primitives import Marks, Status
 from agentic_desktop.connectors.files.refusals import explained
 from agentic_desktop.model.errors import Code, DesktopError
 
@@ -24,6 +24,16 @@ def _closed_after(descriptor: int) -> Iterator[int]:
         os.close(descriptor)
 
 
+class Marking(Protocol):
+    """Marks as extended attributes of what is open."""
+
+    def marks_for(self, url: str) -> Marks: ...
+
+    def read(self, descriptor: int) -> Marks: ...
+
+    def write(self, descriptor: int, marks: Marks) -> None: ...
+
+
 @dataclass(frozen=True)
 class PosixDisk:
     # The flag that opens a folder without leave to read it.
@@ -34,6 +44,10 @@ class PosixDisk:
     exchange: int
     lacking: int
     comparable: Callable[[PurePath], PurePath]
+    marking: Marking
+
+    def marks_for(self, url: str) -> Marks:
+        return self.marking.marks_for(url)
 
     def real_path(self, path: PurePath) -> PurePath:
         return PurePath(os.path.realpath(path))
@@ -71,16 +85,30 @@ class PosixFolder:
     def open_file(self, name: str) -> BinaryIO:
         return open(name, "rb", opener=lambda _, flags: self._open(name, flags | os.O_NOFOLLOW | os.O_NONBLOCK))
 
-    def create_file(self, name: str, mode: int | None) -> BinaryIO:
+    def marks_of(self, name: str, opened: BinaryIO | None) -> Marks:
+        if opened:
+            return self.disk.marking.read(opened.fileno())
+        with _closed_after(self._open(name, os.O_RDONLY | _FOLDER)) as folder:
+            return self.disk.marking.read(folder)
+
+    def create_file(self, name: str, mode: int | None, marks: Marks) -> BinaryIO:
         descriptor = self._open(name, os.O_WRONLY | os.O_CREAT | os.O_EXCL, 0o666 if mode is None else 0o600)
+        try:
+            self.disk.marking.write(descriptor, marks)  # Before its mode, which may forbid that.
+        except OSError:
+            os.close(descriptor)
+            raise
         file = os.fdopen(descriptor, "wb")
         if mode is not None:
             with suppress(PermissionError):  # FAT has no modes.
                 os.fchmod(descriptor, mode)
         return file
 
-    def create_folder(self, name: str, mode: int) -> None:
+    def create_folder(self, name: str, mode: int, marks: Marks) -> None:
         os.mkdir(name, mode, dir_fd=self.descriptor)
+        if marks:
+            with _closed_after(self._open(name, os.O_RDONLY | _FOLDER)) as folder:
+                self.disk.marking.write(folder, marks)
 
     def copy_link(self, name: str, into: Self, new_name: str) -> None:
         os.symlink(os.readlink(name, dir_fd=self.descriptor), new_name, dir_fd=into.descriptor)

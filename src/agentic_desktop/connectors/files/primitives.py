@@ -10,6 +10,9 @@ from agentic_desktop.model.files import Kind
 
 _KINDS: dict[int, Kind] = {stat.S_IFREG: "file", stat.S_IFDIR: "folder", stat.S_IFLNK: "link"}
 
+# What tells the system that a file came from the internet, by the name of the attribute or stream that holds it.
+Marks = dict[str, bytes]
+
 
 class Status(NamedTuple):
     kind: Kind
@@ -36,9 +39,13 @@ class Folder(Protocol):
     def open_file(self, name: str) -> BinaryIO:
         """For reading. It does not wait for a pipe or a device."""
 
-    def create_file(self, name: str, mode: int | None) -> BinaryIO: ...
+    def marks_of(self, name: str, opened: BinaryIO | None) -> Marks:
+        """Of the file that is open under that name, or else of a folder."""
 
-    def create_folder(self, name: str, mode: int) -> None: ...
+    def create_file(self, name: str, mode: int | None, marks: Marks) -> BinaryIO:
+        """It has the marks before any content. It fails on a disk without them, if the system relies on them."""
+
+    def create_folder(self, name: str, mode: int, marks: Marks) -> None: ...
 
     def copy_link(self, name: str, into: Self, new_name: str) -> None: ...
 
@@ -54,6 +61,9 @@ class Folder(Protocol):
 
 
 class Disk(Protocol):
+    def marks_for(self, url: str) -> Marks:
+        """Those that a browser here gives to a download."""
+
     def real_path(self, path: PurePath) -> PurePath:
         """With its links followed, as far as it exists."""
 

@@ -14,6 +14,7 @@ from typing import BinaryIO
 from agentic_desktop.connectors.files import renaming, system
 from agentic_desktop.connectors.files.confinement import Confinement, Spot
 from agentic_desktop.connectors.files.listing import MAX_DEPTH
+from agentic_desktop.connectors.files.primitives import Marks
 from agentic_desktop.connectors.files.reading import BOM, coding, require_text, version_of, version_of_content
 from agentic_desktop.connectors.files.refusals import explained, refusal, shown
 from agentic_desktop.connectors.files.threads import checkpoint
@@ -42,8 +43,8 @@ def _remove(spot: Spot) -> None:
     spot.folder.remove(spot.name, is_folder)
 
 
-def _write(spot: Spot, chunks: Iterable[bytes], mode: int | None = None) -> None:
-    with spot.folder.create_file(spot.name, mode) as file:
+def _write(spot: Spot, chunks: Iterable[bytes], marks: Marks, mode: int | None = None) -> None:
+    with spot.folder.create_file(spot.name, mode, marks) as file:
         for chunk in chunks:
             checkpoint()
             file.write(chunk)
@@ -82,21 +83,21 @@ def _too_large(spot: Spot) -> DesktopError:
 
 def create_folder(target: Spot) -> Placed:
     checkpoint()
-    target.folder.create_folder(target.name, 0o777)
+    target.folder.create_folder(target.name, 0o777, {})
     return Placed(shown(target.path), target.exists())
 
 
 def create_file(target: Spot, text: str, encoding: str) -> Placed:
     content = _encoded(target, text, encoding)
     with _draft_beside(target) as draft:
-        _write(draft, [content])
+        _write(draft, [content], {})
         renaming.rename_to_new(draft, target)
     return _read_back(target, content)
 
 
-def create_from(file: BinaryIO, target: Spot) -> Placed:
+def create_from(file: BinaryIO, target: Spot, marks: Marks) -> Placed:
     with _draft_beside(target) as draft:
-        _write(draft, iter(partial(file.read, _CHUNK), b""))
+        _write(draft, iter(partial(file.read, _CHUNK), b""), marks)
         renaming.rename_to_new(draft, target)
     return Placed(shown(target.path), target.status().size == file.tell(), _version_at(target))
 
@@ -105,6 +106,7 @@ def update(target: Spot, version: str, edit: Edit) -> Placed:
     stale = refusal(Code.TARGET_STALE, target.path, "has changed since it was read", "Read it again first.")
     with target.open_file() as file:
         old, mode = file.read(MAX_UPDATED_BYTES + 1), os.fstat(file.fileno()).st_mode
+        marks = target.folder.marks_of(target.name, file)
     if len(old) > MAX_UPDATED_BYTES:
         raise _too_large(target)
     if version_of_content(old) != version:
@@ -116,7 +118,7 @@ def update(target: Spot, version: str, edit: Edit) -> Placed:
         encoding = _as_saved(old, edit.encoding)
         content = _encoded(target, _edited(target, require_text(old.decode(encoding)), edit), encoding)
     with _draft_beside(target) as draft:
-        _write(draft, [content], mode & 0o777)
+        _write(draft, [content], marks, mode & 0o777)
         checkpoint()
         if _version_at(target) != version:
             raise stale
@@ -189,12 +191,12 @@ def _copy(confinement: Confinement, source: Spot, target: Spot, depth: int) -> b
         source.folder.copy_link(source.name, target.folder, target.name)
         return True
     if status.kind == "folder":
-        target.folder.create_folder(target.name, status.mode | 0o700)
+        target.folder.create_folder(target.name, status.mode | 0o700, source.folder.marks_of(source.name, None))
         with source.inside() as spots, target.folder.entered(target.name) as made:
             sizes_agree = [_copy(confinement, spot, Spot(made, target.path / spot.name), depth + 1) for spot in spots]
         return all(sizes_agree)
     with explained(source.path):
         file = source.open_file()
     with file:
-        _write(target, iter(partial(file.read, _CHUNK), b""), status.mode)
+        _write(target, iter(partial(file.read, _CHUNK), b""), source.folder.marks_of(source.name, file), status.mode)
         return target.status().size == os.fstat(file.fileno()).st_size

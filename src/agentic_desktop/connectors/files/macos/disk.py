@@ -6,6 +6,7 @@ import re
 import unicodedata
 from pathlib import PurePath
 
+from agentic_desktop.connectors.files.macos.marks import Quarantine
 from agentic_desktop.connectors.files.posix import PosixDisk
 from agentic_desktop.model.files import IGNORED_BY_HFS
 
@@ -14,8 +15,16 @@ O_EXEC = 0x4000_0000
 
 
 def new_disk() -> PosixDisk:
-    rename = ctypes.CDLL(None, use_errno=True).renameatx_np
-    return PosixDisk(O_EXEC, rename, no_replace=4, exchange=2, lacking=errno.ENOTSUP, comparable=_folded)
+    library = ctypes.CDLL(None, use_errno=True)
+    return PosixDisk(
+        O_EXEC,
+        library.renameatx_np,
+        no_replace=4,
+        exchange=2,
+        lacking=errno.ENOTSUP,
+        comparable=_folded,
+        marking=Quarantine(library),
+    )
 
 
 def _folded(path: PurePath) -> PurePath:

@@ -18,8 +18,9 @@ from dataclasses import dataclass
 from pathlib import Path, PurePath
 from typing import BinaryIO, Self
 
-from agentic_desktop.connectors.files.primitives import Status
+from agentic_desktop.connectors.files.primitives import Marks, Status
 from agentic_desktop.connectors.files.refusals import explained, refusal
+from agentic_desktop.connectors.files.windows import marks as streams
 from agentic_desktop.model.errors import Code
 from agentic_desktop.model.files import require_plain
 from agentic_desktop.win32.api import checked, declare
@@ -102,12 +103,21 @@ class PinnedFolder:
         with _pinned(self.path / name):  # The pin's own handle would read past OneDrive, and not fetch the content.
             return self._at(name).open("rb")
 
-    def create_file(self, name: str, mode: int | None) -> BinaryIO:
+    def marks_of(self, name: str, opened: BinaryIO | None) -> Marks:
+        """An open file cannot be renamed, so the name is still its own. Windows marks no folder."""
+        return streams.read(self._at(name), msvcrt.get_osfhandle(opened.fileno())) if opened else {}
+
+    def create_file(self, name: str, mode: int | None, marks: Marks) -> BinaryIO:
         """It gets its folder's permissions."""
         handle = _open(self.path / name, _GENERIC_WRITE, _SHARE_READ, _CREATE_NEW, 0)
+        try:
+            streams.write(self._at(name), handle, marks)
+        except BaseException:
+            close_handle(handle)
+            raise
         return os.fdopen(msvcrt.open_osfhandle(handle, os.O_NOINHERIT), "wb")
 
-    def create_folder(self, name: str, mode: int) -> None:
+    def create_folder(self, name: str, mode: int, marks: Marks) -> None:
         self._at(name).mkdir()
 
     def copy_link(self, name: str, into: Self, new_name: str) -> None:
@@ -146,6 +156,9 @@ class PinnedFolder:
 
 
 class WindowsDisk:
+    def marks_for(self, url: str) -> Marks:
+        return streams.marks_for(url)
+
     def real_path(self, path: PurePath) -> PurePath:
         real = os.path.realpath(_literal(PurePath(os.path.normpath(path))))
         # A link or a drive's letter may stand for a share, or for a path that could not be given outright.
