@@ -3,6 +3,8 @@
 from agentic_desktop.clients import schemas
 from agentic_desktop.clients.cli import agents, local, parsing, usage
 from agentic_desktop.operations.catalog import OPERATIONS
+from agentic_desktop.operations.declaration import Effect
+from agentic_desktop.operations.switch import Asking
 
 SCHEMA = schemas.describe(OPERATIONS.values())
 INTRODUCTION = """\
@@ -15,6 +17,33 @@ those that change the desktop take `--require-verified` and `--observe changes|s
 `--from-file FILE` gives a text, steps or a policy, and `--output FILE` saves a picture, a recording or an export.
 `w3bs-desktop schema` prints the same as JSON Schema, with each command's result.
 """
+WITHOUT_A_TOKEN = """\
+## Without a token
+
+Any program that runs as you can use these, whether or not access is enabled. All others need an agent's token.
+
+- **Reports** changes no grant and deletes nothing.
+- **Narrows** takes access away at once, and deletes nothing else of yours.
+- **Asks** waits for your Allow before it widens, deletes or reveals anything.
+- **Narrows, then asks** takes access away whatever you answer, and waits for your Allow before it deletes.
+
+| What it does | Commands |
+|---|---|
+"""
+_EFFECTS = {Effect.REPORT: "Reports", Effect.NARROW: "Narrows", Effect.ASK: "Asks"}
+
+
+def without_a_token() -> str:
+    effects = {
+        name: _EFFECTS[operation.effect]
+        + ", then asks" * (operation.effect is Effect.NARROW and issubclass(operation.arguments, Asking))
+        for name, operation in OPERATIONS.items()
+        if not operation.effect.gated
+    }
+    rows: dict[str, list[str]] = {}
+    for name, effect in (effects | {name: parsing.LOCAL_EFFECTS[name] for name in parsing.LOCAL_HELP}).items():
+        rows.setdefault(effect, []).append(f"`{name}`")
+    return WITHOUT_A_TOKEN + "".join(f"| {effect} | {', '.join(names)} |\n" for effect, names in rows.items())
 
 
 def index() -> str:
@@ -52,4 +81,4 @@ def section(name: str) -> str:
 
 
 if __name__ == "__main__":
-    print("\n".join([INTRODUCTION, index(), *map(section, usage.SUMMARIES)]), end="")
+    print("\n".join([INTRODUCTION, index(), without_a_token(), *map(section, usage.SUMMARIES)]), end="")

@@ -83,12 +83,26 @@ def test_yes_keeps_the_records_and_a_secret_that_stays_keeps_its_account(user, b
     (user.home / ".codex/config.toml").write_text("[damaged")
     until(lambda: _rows(user, "audit"), "a record")
 
-    error = user.reply("uninstall", "--yes", "--disconnect-accounts")["error"]
+    assert user.reply("uninstall", "--yes", "--disconnect-accounts")["error"]["code"] == "approval_required"
+    status, shown = user.at_terminal("uninstall", "--yes", "--disconnect-accounts", answers=["y"])
 
-    assert (error["delivery"], error["message"].startswith("Disconnect work: No keyring")) == ("partial", True), error
+    assert (status, "Disconnect work: No keyring" in shown) == (1, True), shown
     assert (_rows(user, "agents"), len(_rows(user, "accounts")), bool(_rows(user, "audit"))) == ([], 1, True)
     assert {Path(name).name for name in user.files().keys() - before.keys()} == {"store.sqlite3", "none.log"}
     notes = " ".join(user.reply("uninstall", "--yes")["data"]["notes"])
     assert all(
         said in notes for said in ("config.toml cannot be parsed", "accounts stay", "logs and the settings stay")
     )
+
+
+@pytest.mark.usefixtures("before")
+def test_only_the_humans_answer_deletes_sign_ins_and_policies(user):
+    (cookies := user.home / "layer/data/browser/codex/Default/Cookies").parent.mkdir(parents=True)
+    cookies.write_text("signed in")
+    with closing(sqlite3.connect(user.home / "layer/data/store.sqlite3", isolation_level=None)) as store:
+        store.execute("INSERT INTO policies VALUES ('mine', ?)", [json.dumps({"id": "mine", "permissions": []})])
+
+    assert "with their sign-ins" in " ".join(user.reply("uninstall", "--yes")["data"]["notes"])
+    assert (cookies.exists(), len(_rows(user, "policies")), _rows(user, "agents")) == (True, 1, [])
+    assert user.at_terminal("uninstall", answers=["y", "n"])[0] == 0
+    assert (cookies.exists(), _rows(user, "policies")) == (False, [])

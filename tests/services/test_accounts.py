@@ -77,7 +77,7 @@ def test_only_the_least_scopes_are_asked_for_and_only_granted_ones_count(stage, 
         {"Mail.Read", "Calendars.Read"},
     )
     assert (account.address, account.access) == (provider.address, ("mail_read",))
-    assert stage.agent.accounts.remove("little").note is None
+    assert stage.allowed(lambda: stage.agent.accounts.remove("little")).note is None
     assert "little" not in dict(keyring.secrets())
 
 
@@ -96,7 +96,7 @@ def test_an_expired_token_is_renewed_and_a_revoked_one_is_not_tried_twice(stage,
 
 
 @standard_only
-def test_accounts_are_kept_apart(stage, agent_with, clerk, provider):
+def test_accounts_are_kept_apart(stage, agent_with, clerk, provider, keyring):
     provider.deliver(letter("Mine"))
     message, event = clerk.mail.search().messages[0].id, clerk.calendar.create(title="Mine", start="2027-03-01").id
     connect(stage, provider, "other", address="other@example.org", caldav="")
@@ -109,7 +109,10 @@ def test_accounts_are_kept_apart(stage, agent_with, clerk, provider):
         both.calendar.read(event, account="other")
     with refused(Code.DENIED):
         clerk.mail.search(account="other")
-    stage.agent.accounts.remove("other")
+    with refused(Code.APPROVAL_REQUIRED, "partial"):
+        stage.agent.accounts.remove("other", timeout=0.05)
+    assert "other" in dict(keyring.secrets())
+    stage.allowed(lambda: stage.agent.accounts.remove("other"))
     assert both.mail.read(message).headers["subject"] == "Mine"
 
 
@@ -140,7 +143,7 @@ def test_the_cli_connects_over_tls_with_a_password_from_a_windows_file(stage, pr
         )
     )
     assert dict(keyring.secrets())["far"] == PASSWORD
-    stage.rig.cli("accounts", "remove", "far")
+    stage.allowed(lambda: stage.rig.cli("accounts", "remove", "far"))
 
 
 @standard_only
@@ -175,4 +178,5 @@ def test_the_window_connects_and_disconnects_an_account_by_keyboard(stage, provi
         window.tab_to("Accounts")
         window.tap("Ctrl+Home")
         window.press("Disconnect")
+        window.allow()
         until(lambda: "aaa" not in names(stage), "the account to go")

@@ -1,6 +1,8 @@
 """The accounts that the human has connected. Their secrets pass through to a worker, and are never kept here."""
 
+import asyncio
 import secrets
+import time
 
 import msgspec
 from msgspec.structs import replace
@@ -47,17 +49,26 @@ class Accounts:
             await self._forget(old)
         return account
 
-    async def remove(self, name: str) -> str | None:
+    async def remove(self, name: str, patience: float) -> str | None:
+        deadline = time.monotonic() + patience
         if not (account := (await self.all()).get(name)):
             raise DesktopError(
                 Code.NOT_FOUND, f"There is no account {quoted(name)}.", f"See `{COMMAND} accounts list`."
             )
+        await self._take_from_agents(name)
+        await self._prompts.ask_to_delete(questions.delete_account(account), deadline, f"No agent has {name} now")
         await self._store.erase(("DELETE FROM accounts WHERE name = ?", name))
-        for agent in await self.holders(name):
-            self._calls.interrupt(
-                agent, DesktopError(Code.DENIED, f"The account {name} was removed.", "Ask the human.")
-            )
         return await self._forget(account)
+
+    async def _take_from_agents(self, name: str) -> None:
+        taken, stored = DesktopError(Code.DENIED, f"The account {name} was taken away.", "Ask the human."), []
+        for agent in await self._roster.all():
+            if name in agent.accounts and not agent.revoked:
+                others = tuple(each for each in agent.accounts if each != name)
+                narrower = replace(agent.grant, id=agent.policy.rstrip("+") + "+", accounts=others)
+                stored.append(self._roster.narrow(agent, narrower))
+                self._calls.interrupt(agent.name, taken)
+        await asyncio.gather(*stored)
 
     async def _forget(self, account: Account) -> str | None:
         try:

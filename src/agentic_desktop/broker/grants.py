@@ -1,6 +1,7 @@
 """Changing agents and policies. What narrows access applies at once, and the rest waits for the human."""
 
 import asyncio
+import time
 
 import msgspec
 
@@ -26,7 +27,9 @@ class Grants:
         return await self._roster.get(name)
 
     async def add_agent(self, name: str, policy: Policy) -> Agent:
-        await self._core.prompts.ask(questions.grant(name, policy))
+        exists = any(agent.name == name and not agent.revoked for agent in await self._roster.all())
+        question = questions.grant_over(questions.grant(name, policy), name, exists, self._roster.has_sign_ins(name))
+        await self._core.prompts.ask(question)
         await self._roster.add(name, policy)
         self._stop(name, "This agent's token was replaced.")
         return await self._roster.get(name)
@@ -50,9 +53,12 @@ class Grants:
         await self._core.lease.vacated(name)
         return await self._roster.get(name)
 
-    async def remove_agent(self, name: str) -> Agent:
+    async def remove_agent(self, name: str, patience: float) -> Agent:
+        deadline = time.monotonic() + patience
         agent = await self.revoke_agent(name)
         await asyncio.wait([self._core.supervisor.close_browser(name)])
+        if self._roster.has_sign_ins(name):
+            await self._core.prompts.ask_to_delete(questions.delete_sign_ins(name), deadline, f"{name} is revoked")
         await self._roster.forget(name)
         self._core.memories[name].forget()
         return agent

@@ -75,6 +75,19 @@ class Prompts:
                 Code.DENIED, "The human did not allow it.", "Do not ask again unless they say so.", declined=True
             )
 
+    async def ask_to_delete(self, prompt: Prompt, deadline: float, done: str) -> None:
+        """After access was cut off, which `done` says in any refusal. Such a call has no time limit of its own."""
+        try:
+            async with asyncio.timeout_at(deadline):
+                return await self.ask(prompt)
+        except TimeoutError:
+            message = "The human did not answer the prompt in time."
+            refusal = DesktopError(Code.APPROVAL_REQUIRED, message, "Ask again when they are there.")
+        except DesktopError as error:
+            refusal = error
+        refusal.message, refusal.delivery = f"{done}, but nothing is deleted. {refusal.message}", "partial"
+        raise refusal
+
     @asynccontextmanager
     async def agents_paused(self) -> AsyncIterator[tuple[int, asyncio.Future[bool]]]:
         """For the length of one question, ours or the desktop's. It gives the question's number and answer."""

@@ -2,6 +2,8 @@
 
 from collections.abc import Iterator
 
+from msgspec.structs import replace
+
 from agentic_desktop.model import config
 from agentic_desktop.model.accounts import Account
 from agentic_desktop.model.adapters import InstalledAdapter, Manifest
@@ -214,4 +216,32 @@ def change_config(old: config.Config, new: config.Config) -> Prompt:
 def redact_traces(count: int) -> Prompt:
     return Prompt(
         question="Redact the traces?", explanation=f"The text and pictures of {count} calls are removed for good."
+    )
+
+
+def grant_over(prompt: Prompt, name: str, exists: bool, has_sign_ins: bool) -> Prompt:
+    """The question of `grant`, with what becomes of what has that name already."""
+    facts = [f"This replaces the agent “{name}” that you have now, and what you allowed it."] * exists
+    facts += [f"It will be signed in to the sites that the earlier “{name}” was signed in to."] * has_sign_ins
+    return replace(prompt, explanation=" ".join([*facts, prompt.explanation]))
+
+
+def delete_sign_ins(agent: str) -> Prompt:
+    return Prompt(
+        question=f"Delete the browser data of the agent “{agent}”?",
+        explanation=(
+            "The agent has lost its access already. Removing it also deletes its browser's sign-ins, cookies and "
+            "history for good. If you choose Deny they are kept, and it stays in the list as revoked."
+        ),
+    )
+
+
+def delete_account(account: Account) -> Prompt:
+    secret = "password" if account.provider == "standard" else "sign-in"
+    return Prompt(
+        question=f"Disconnect {account.address}, and delete its {secret}?",
+        explanation=(
+            f"No agent can use the account “{account.name}” any longer. Disconnecting it also deletes its {secret} "
+            "from your keyring for good. Your mail and events are not touched. If you choose Deny it stays connected."
+        ),
     )

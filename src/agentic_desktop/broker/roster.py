@@ -144,6 +144,10 @@ class Roster:
 
         return self._overlay(name, None, self._store.run(void))
 
+    def has_sign_ins(self, name: str) -> bool:
+        """Whether a browser has run in its profile, which `forget` deletes."""
+        return (self._locations.browser_profile(name) / "Default").exists()
+
     async def forget(self, name: str) -> None:
         """A later agent of that name must not find this one's sign-ins."""
         await asyncio.to_thread(shutil.rmtree, self._locations.browser_profile(name), ignore_errors=True)

@@ -35,7 +35,7 @@ else:
 
 _HOSTS = ("claude-code", "codex", "opencode")
 # The store's tables that can stay. Any other may hold a grant. The settings say how long records are kept.
-_RECORDS, _ACCOUNTS = ("audit", "tasks", "traces", "health", "config"), "accounts"
+_RECORDS, _ACCOUNTS, _POLICIES = ("audit", "tasks", "traces", "health", "config"), "accounts", "policies"
 
 
 class Wish(Options):
@@ -45,7 +45,7 @@ class Wish(Options):
 
 def uninstall(wish: Wish) -> Outcome:
     locations, notes = Locations.of(os.environ), list[str]()
-    own = _own_steps(locations, notes)
+    own = _own_steps(locations, notes, wish.yes)
     program = [] if wish.keep_program else _program_steps(notes)
     accounts = _accounts(locations)
     has_records = locations.store.exists() or bool(_logs(locations))
@@ -56,6 +56,9 @@ def uninstall(wish: Wish) -> Outcome:
         disconnects = disconnects or (bool(accounts) and ask(f"Disconnect {names}, deleting the keyring's secrets?"))
         # It has no flag, with which an agent could erase what it did.
         deletes_records = has_records and ask("Delete the activity log, the other logs and the settings too?")
+    elif disconnects and accounts and not wish.dry_run:
+        deleting = [Step(f"Delete the secret of {each.name} from the keyring", lambda: None) for each in accounts]
+        confirm("Disconnect the accounts?", deleting, wish, "Run it in a terminal, or leave out --disconnect-accounts.")
     if disconnects:
         own += [Step(f"Disconnect {each.name}", partial(_disconnect, locations, each)) for each in accounts]
     elif accounts:
@@ -72,10 +75,12 @@ def uninstall(wish: Wish) -> Outcome:
     return Outcome(dry_run=wish.dry_run, steps=[step.what for step in own + program], notes=notes)
 
 
-def _own_steps(locations: Locations, notes: list[str]) -> list[Step]:
+def _own_steps(locations: Locations, notes: list[str], is_unasked: bool) -> list[Step]:
+    """Without the human's answer, access ends, but their policies and the browsers' sign-ins stay."""
     steps = [Step("Stop the layer and its servers", lambda: running.stop(with_servers=True))]
     if locations.store.exists():
-        steps.append(Step("Delete every grant and policy", partial(_empty_store, locations, (*_RECORDS, _ACCOUNTS))))
+        what, kept = ("grant", [_POLICIES]) if is_unasked else ("grant and policy", [])
+        steps.append(Step(f"Delete every {what}", partial(_empty_store, locations, (*_RECORDS, _ACCOUNTS, *kept))))
     steps += desktop_steps(notes)
     for host in (host_named(name, [COMMAND], os.environ) for name in _HOSTS):
         try:
@@ -83,8 +88,12 @@ def _own_steps(locations: Locations, notes: list[str]) -> list[Step]:
                 steps.append(Step(f"Take the layer out of {' and '.join(files)}", partial(_leave, host)))
         except DesktopError as error:
             notes.append(f"{error.message} If it names the layer, take that out by hand.")
-    folders = locations.token("any").parent, locations.browser_profile("any").parent, locations.consent
-    return steps + removals(*folders, last_update())
+    profiles = locations.browser_profile("any").parent
+    if not is_unasked:
+        steps += removals(profiles)
+    elif profiles.is_dir() and any(profiles.iterdir()):
+        notes.append(f"The agents' browser profiles stay in {profiles}, with their sign-ins.")
+    return steps + removals(locations.token("any").parent, locations.consent, last_update())
 
 
 def _program_steps(notes: list[str]) -> list[Step]:

@@ -13,6 +13,7 @@ from agentic_desktop.operations.declaration import SECRET, Arguments, Effect, Gr
 from agentic_desktop.operations.layer import Layer
 from agentic_desktop.operations.support import rules
 from agentic_desktop.operations.support.addresses import address_of, header_text, server_url
+from agentic_desktop.operations.switch import Asking
 
 Name = Annotated[str, Meta(description="A name for it, such as `work`. Grants use that name.")]
 Short = Annotated[str, Meta(max_length=500)]
@@ -131,8 +132,11 @@ class ListAccounts(Arguments):
         return AccountList([Connected(each, await layer.accounts.holders(name)) for name, each in accounts.items()])
 
 
-class RemoveAccount(Arguments):
-    """Disconnect an account, stop the agents that have it, and delete its secret. No mail or event is touched."""
+class RemoveAccount(Asking):
+    """Take an account from every agent at once, then ask the human to disconnect it and delete its secret.
+
+    No mail or event is touched.
+    """
 
     PHRASE = "Disconnect an account"
 
@@ -140,7 +144,7 @@ class RemoveAccount(Arguments):
 
     async def run(self, layer: Layer) -> Disconnected:
         name = self.name.strip().lower()
-        return Disconnected(name, await layer.accounts.remove(name))
+        return Disconnected(name, await layer.accounts.remove(name, self.timeout))
 
 
 class Accounts(Group):

@@ -185,15 +185,18 @@ class RevokeAgent(Arguments):
         return AgentCutOff(await layer.grants.revoke_agent(agent_name(self.name)))
 
 
-class RemoveAgent(Arguments):
-    """Revoke an agent and take it off the list. Its audit entries stay. The CLI disconnects its client."""
+class RemoveAgent(Asking):
+    """Revoke an agent at once, and take it off the list. Its audit entries stay. The CLI disconnects its client.
+
+    If it has used a browser, the rest waits for the human, since that browser's sign-ins are deleted.
+    """
 
     PHRASE = "Remove the agent"
 
     name: Name
 
     async def run(self, layer: Layer) -> AgentCutOff:
-        return AgentCutOff(await layer.grants.remove_agent(agent_name(self.name)))
+        return AgentCutOff(await layer.grants.remove_agent(agent_name(self.name), self.timeout))
 
 
 class Agents(Group):

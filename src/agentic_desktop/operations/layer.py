@@ -22,7 +22,8 @@ class Grants(Protocol):
 
     async def revoke_agent(self, name: str) -> Agent: ...
 
-    async def remove_agent(self, name: str) -> Agent: ...
+    async def remove_agent(self, name: str, patience: float) -> Agent:
+        """It is revoked at once. The human has `patience` seconds to let its browser's sign-ins be deleted."""
 
     async def policies(self) -> dict[str, Policy]:
         """The built-in ones first."""
@@ -41,8 +42,8 @@ class Accounts(Protocol):
 
     async def add(self, wanted: Account, secret: str) -> Account: ...
 
-    async def remove(self, name: str) -> str | None:
-        """Returns why its secret could not be deleted, if so."""
+    async def remove(self, name: str, patience: float) -> str | None:
+        """Agents lose it at once, and the rest waits for the human. Returns why its secret stays, if it does."""
 
 
 class Adapters(Protocol):

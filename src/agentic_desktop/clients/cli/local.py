@@ -53,10 +53,10 @@ _ARGUMENTS: dict[str, dict[str, dict[str, Any]]] = {
         "--yes": _flag("Do not ask. Going back a version asks all the same."),
     },
     "uninstall": {
-        "--disconnect-accounts": _flag("Delete the accounts' secrets from the keyring."),
+        "--disconnect-accounts": _flag("Delete the accounts' secrets from the keyring. A terminal asks first."),
         "--keep-program": _flag("Leave the program itself installed."),
         "--dry-run": _flag("Only show the steps."),
-        "--yes": _flag("Do not ask, and keep the logs and the accounts."),
+        "--yes": _flag("Do not ask, and keep the logs, accounts, policies and browser profiles."),
     },
     "start": {"--show": _flag("Open its window too. A first start in a terminal does.")},
     "demo": {"--output": _output("screenshot", "demo-screenshot.png")},

@@ -26,6 +26,21 @@ LOCAL_HELP = {
     "skills": "Print a short guide for agents, in the form of a SKILL.md file.",
     "completions": "Print the script with which bash, zsh or fish completes these commands.",
 }
+# What each of them does without a token, for the manual.
+LOCAL_EFFECTS = {
+    "setup": "Installs, and enables nothing",
+    "update": "Installs; asks at a terminal to go back a version",
+    "uninstall": "Narrows; asks at a terminal to delete anything of yours",
+    "start": "Starts with access disabled",
+    "agents configure": "Edits a client's settings, and grants nothing",
+    "demo": "Uses only a desktop of its own",
+    "certify": "Asks",
+    "mcp serve": "Passes on an agent's calls, with its token",
+    "http serve": "Passes on an agent's calls, with its token",
+    "schema": "Reports",
+    "skills": "Reports",
+    "completions": "Reports",
+}
 COMMON = ("observe", "require_verified", "timeout")
 _WIDTH = 100
 _METAVARS = {"integer": "N", "number": "N"}
