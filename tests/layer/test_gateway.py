@@ -1,14 +1,18 @@
 import asyncio
 import http.client
 import json
+import os
 import subprocess
+import sys
 
 import psutil
 import pytest
 from mcp.client.client import Client
 from mcp.client.streamable_http import create_mcp_http_client, streamable_http_client
 
+from agentic_desktop.clients.connection import Connection
 from agentic_desktop.conformance.stage import LONG_TEXT, until
+from agentic_desktop.operations.catalog import OPERATIONS
 from support.mcp_client import data_of
 from support.rigs.session import EXECUTABLE
 
@@ -95,3 +99,56 @@ def test_mcp_over_http(stage, gateway):
 
     asyncio.run(session())
     assert stage.report().checked
+
+
+# It stands for a terminal. At each line it starts an agent, which sends a key through the gateway.
+TERMINAL = """
+import subprocess, sys
+AGENT = '''
+import http.client, sys
+connection = http.client.HTTPConnection(sys.argv[1])
+connection.request("POST", "/v1/keyboard/press", '{"key": "a"}', {"Authorization": "Bearer " + sys.argv[2]})
+print(connection.getresponse().read().decode())
+'''
+for _ in sys.stdin:
+    subprocess.run([sys.executable, "-c", AGENT, *sys.argv[1:]])
+"""
+
+
+def test_t14_the_application_that_the_client_runs_in_is_protected(stage, gateway):
+    command = [sys.executable, "-c", TERMINAL, gateway.url.removeprefix("http://"), gateway.tokens["first"]]
+    with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True) as terminal:
+
+        def press():
+            print(file=terminal.stdin, flush=True)
+            return json.loads(terminal.stdout.readline())
+
+        stage.rig.fixture.window.pid = terminal.pid
+        assert "runs inside" in press()["error"]["message"]
+        stage.assert_untouched()
+        assert gateway.call("/v1/keyboard/press", {"key": "b"})[0] == 200  # The same token, from elsewhere.
+        stage.allowed(lambda: stage.agent.agents.update("first", allow="own_window"))
+        assert (press()["ok"], stage.report().notes) == (True, "ba")
+
+
+def remote_call(stage, pid, operation, **arguments):
+    connection = Connection(stage.rig.environ, "first", remote=True)
+    reply = connection.for_caller(lambda: pid).call(OPERATIONS[operation], arguments)
+    connection.close()
+    return reply
+
+
+@pytest.mark.parametrize("pid", [None, -1, 1 << 40])
+def test_t14_a_client_that_is_not_found_sees_but_operates_nothing(stage, pid):
+    assert remote_call(stage, pid, "windows list").ok
+    assert remote_call(stage, pid, "keyboard press", key="a").error.details == {"permission": "own_window"}
+    stage.assert_untouched()
+    stage.allowed(lambda: stage.agent.agents.update("first", allow="own_window"))
+    assert remote_call(stage, pid, "keyboard press", key="a").ok
+
+
+def test_t14_naming_another_process_does_not_lift_the_senders_protection(stage, gateway):
+    stage.cover()
+    stage.rig.fixture.window.pid, stage.rig.fixture.covering.pid = gateway.process.pid, os.getpid()
+    assert "runs inside" in remote_call(stage, gateway.process.pid, "keyboard press", key="a").error.message
+    stage.assert_untouched()

@@ -3,10 +3,13 @@
 import asyncio
 import io
 import json
+import os
 import re
 import socket
+import sqlite3
 import threading
-from contextlib import ExitStack, suppress
+from contextlib import ExitStack, closing, suppress
+from datetime import UTC, datetime, timedelta
 from pathlib import Path
 from types import SimpleNamespace
 
@@ -15,9 +18,11 @@ import pytest
 from PIL import Image
 
 from agentic_desktop.conformance.stage import failure, refused, until
-from agentic_desktop.model.errors import Code
+from agentic_desktop.model.envelope import timestamp
+from agentic_desktop.model.errors import Code, DesktopError
 from agentic_desktop.model.locations import Locations
 from support.mcp_client import data_of, mcp_client
+from support.rigs.session import EXECUTABLE
 from support.site import serving
 
 TEXT = "Zoë, Привет, 你好 😀"
@@ -60,9 +65,9 @@ REACHED = "beacon popup service-worker fetch redirected image script frame socke
 
 @pytest.fixture(scope="module")
 def sites():
-    with ExitStack() as closing:
+    with ExitStack() as stack:
         kinds = {"http": "http", "https": "https", "other_http": "http", "other_https": "https"}
-        yield SimpleNamespace(**{name: closing.enter_context(serving(scheme)) for name, scheme in kinds.items()})
+        yield SimpleNamespace(**{name: stack.enter_context(serving(scheme)) for name, scheme in kinds.items()})
 
 
 @pytest.fixture
@@ -297,7 +302,7 @@ def test_t14_only_the_web_is_opened_and_a_page_gives_no_authority(stage, browser
 
 def test_files_come_and_go_only_within_the_granted_folders(browser, site, granted):
     site.pages["/file"] = {"Content-Disposition": 'attachment; filename="../.report.csv"'}, "a,b\n"
-    shown(browser, site, "<a href=/file>Report</a><input type=file aria-label=Photo>")
+    shown(browser, site, "<a href=/file?key=secret>Report</a><input type=file aria-label=Photo>")
     (secret := Path.home() / "secret.txt").write_text("secret")
     (granted / "link").symlink_to(secret)
     for path in (secret, granted / "link"):
@@ -305,10 +310,11 @@ def test_files_come_and_go_only_within_the_granted_folders(browser, site, grante
             browser.upload("button", [str(path)])
     with refused(Code.DENIED):
         browser.download("link", str(Path.home()))
-    assert "/file" not in site.paths
+    assert "/file?key=secret" not in site.paths
     browser.click("link")
     saved = Path(browser.download("link", str(granted), require_verified=True).path)
     assert (saved.parent, saved.read_text(), len(list(granted.glob("*.csv")))) == (granted, "a,b\n", 1)
+    assert os.getxattr(saved, "user.xdg.origin.url").decode() == f"{site.origin}/file"
     with refused(Code.INVALID):
         browser.download("link", str(saved))
     assert browser.download("link", str(granted)).path.endswith("report (2).csv")
@@ -336,7 +342,7 @@ def test_an_approval_shows_the_page_and_holds_only_for_it(stage, sites, site, gr
     until(lambda: "/arrived" in site.paths)
     stage.human.answer(allow=True)
     assert failure(clicking).code == Code.TARGET_STALE
-    stage.agent.agents.remove("asking")
+    stage.allowed(lambda: stage.agent.agents.remove("asking"))
 
 
 def cookie_sent(browser, site, **more):
@@ -377,8 +383,61 @@ def test_a_profile_is_one_agents_and_a_narrower_grant_ends_its_pages(stage, brow
     stage.agent.agents.update("passing", deny="files_write")
     until(lambda: not browsers_of(stage, "passing"), "the browser to end")
     assert (other.tabs().tabs, "mine=1" in cookie_sent(browser, site)) == ([], True)
-    stage.agent.agents.remove("passing")
+    stage.allowed(lambda: stage.agent.agents.remove("passing"))
     assert not Locations.of(stage.rig.environ).browser_profile("passing").exists()
+
+
+def test_the_pages_of_a_grant_that_runs_out_close_by_themselves(stage, sites, site, granted):
+    browser = add(stage, "brief", sites, granted, duration="1h", action_limit=2).browser
+    shown(browser, site, "<button onclick=\"this.after('Done')\">Last</button>")
+    assert browsers_of(stage, "brief")
+    assert "Done" in browser.click("button").changes
+    until(lambda: not browsers_of(stage, "brief"), "the browser to end at the last action")
+
+    stage.allowed(lambda: stage.agent.agents.update("brief", renew=True))
+    shown(browser, site, CHATTY)
+    with closing(sqlite3.connect(Locations.of(stage.rig.environ).store)) as store, store:  # No grant is so short.
+        soon = timestamp(datetime.now(UTC) + timedelta(seconds=2))
+        store.execute("UPDATE agents SET expires = ? WHERE name = 'brief'", [soon])
+    assert "expired" in failure(stage.meanwhile(lambda: browser.wait(text="never"))).message
+    until(lambda: not browsers_of(stage, "brief"), "the browser to end at the expiry")
+
+
+def test_a_click_that_is_under_way_does_not_land_after_its_call_has_ended(stage, browser, site):
+    """The button is disabled once the pointer is on it, so the click is waiting when its client leaves."""
+    page = """<button id=pay onmouseover="this.disabled = !this.seen; this.seen = true; fetch('/waiting')"
+    onclick="fetch('/paid')">Pay</button><input onkeydown="pay.disabled = false">"""
+    shown(browser, site, page)
+    command = [EXECUTABLE, "--agent", "surfer", "browser", "click", "button"]
+    with psutil.Popen(command, env=stage.rig.environ) as client:
+        until(lambda: "/waiting" in site.paths, "the pointer")
+        client.kill()
+    entry = until(lambda: [e for e in stage.agent.audit.list(limit=1).entries if e.outcome == "cancelled"])[0]
+    browser.press("a", "textbox")
+    with refused(Code.TIMEOUT):
+        browser.wait(text="never", timeout=2)  # As long as the click would have gone on trying.
+    assert (entry.delivery, "/paid" in site.paths) == ("unknown", False)
+
+
+def test_t14_a_visible_browser_is_operated_only_through_its_pages(stage, sites, site, granted):
+    browser = add(stage, "shown", sites, granted).browser
+    shown(browser, site, "<title>In view</title><input aria-label=Field>", visible=True)
+    window = stage.agent.wait.window("title:In view").window.id
+    for attempt in (
+        lambda: stage.agent.keyboard.press(window=window, key="F12", focus=True),
+        lambda: stage.agent.keyboard.type(window=window, text="file:///", focus=True),
+        lambda: stage.agent.mouse.click(window=window, x=300, y=60, focus=True),
+    ):
+        with pytest.raises(DesktopError, match="denied: That is the window of an agent's browser"):
+            attempt()
+    for chord in ("F12", "Ctrl+Shift+J", "Ctrl+U", "Ctrl+O", "Ctrl+H", "Ctrl+L"):
+        browser.press(chord)
+    assert 'value="a"' in browser.press("a", "textbox").changes
+    pid = next(each.pid for each in stage.agent.windows.list().windows if each.id == window)
+    assert [each.id for each in stage.agent.windows.list().windows if each.pid == pid] == [window]
+    assert [tab.url for tab in browser.tabs().tabs] == [f"{site.origin}/page"]
+    stage.agent.agents.revoke("shown")
+    stage.agent.wait.window("title:In view", gone=True)
 
 
 def test_the_humans_profile_needs_its_own_grant_and_shows_in_a_window(stage, sites, site, granted):

@@ -3,6 +3,7 @@
 import asyncio
 import ctypes
 import os
+import socket
 import subprocess
 import sys
 import uuid
@@ -16,6 +17,7 @@ import pytest
 from agentic_desktop.adapters.windows import desktop, programs, reach, toplevels, virtual_desktops
 from agentic_desktop.adapters.windows.virtual_desktops import IVirtualDesktopManager
 from agentic_desktop.broker import endpoint
+from agentic_desktop.clients.http.callers import Callers
 from agentic_desktop.clients.lines import dial
 from agentic_desktop.conformance.stage import refused, until
 from agentic_desktop.model.errors import Code
@@ -148,3 +150,15 @@ def test_a_dpi_mode_that_was_fixed_beforehand_is_reported(awareness, wanted, mon
 
     monkeypatch.setattr(desktop, "_awareness", lambda _, found: setattr(found, "value", awareness))
     assert [found.status for found in asyncio.run(capabilities()) if found.name == "coordinates"] == wanted
+
+
+def test_the_process_at_the_other_end_of_a_loopback_connection_is_found():
+    with socket.create_server(("127.0.0.1", 0)) as server:
+        callers = Callers(server.getsockname())
+        code = f"import os, socket; s = socket.create_connection({server.getsockname()}); "
+        code += "s.sendall(b'%d' % os.getpid()); s.recv(1)"
+        with subprocess.Popen([sys.executable, "-c", code]):
+            line, client = server.accept()
+            with line:
+                assert [callers.process_at(client), callers.process_at(client)] == [int(line.recv(20))] * 2
+                assert callers.process_at(("127.0.0.1", 1)) is None

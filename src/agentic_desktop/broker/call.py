@@ -34,6 +34,9 @@ class Call:
     operation: Operation[Any, Any]
     peer: Peer
     one_shot: bool
+    # For a call through the gateway: the process at the other end, if that was found.
+    remote: bool = False
+    remote_pid: int | None = None
     at: str = field(default_factory=timestamp)
     began: float = field(default_factory=time.monotonic)
     deadline: float = 0.0

@@ -135,14 +135,22 @@ class CallContext:
         self.scope.change_to(self.scope.levels.allowing(first.app))
         return arguments
 
-    def caller_lineage(self) -> list[int]:
-        peer = self._call.peer
+    def caller_lineages(self) -> list[list[int]]:
+        def lineage_of(pid: int | None) -> list[int]:
+            with suppress(psutil.Error, ValueError, OverflowError):
+                return [pid, *(parent.pid for parent in psutil.Process(pid).parents())] if pid else []
+            return []
+
+        call, peer = self._call, self._call.peer
         if peer.lineage is None:
-            peer.lineage = []
-            if peer.pid:
-                with suppress(psutil.Error):
-                    peer.lineage = [peer.pid, *(parent.pid for parent in psutil.Process(peer.pid).parents())]
-        return peer.lineage
+            peer.lineage = lineage_of(peer.pid)
+        if not call.remote:
+            return [peer.lineage]
+        if not (remote := lineage_of(call.remote_pid)) and not self.allows(Permission.OWN_WINDOW):
+            message = "The program that sent this request was not found, so any application could be its own."
+            hint = "Run it as this user, outside a container. Or the human can allow `own_window`."
+            raise DesktopError(Code.DENIED, message, hint, permission=str(Permission.OWN_WINDOW))
+        return [peer.lineage, remote]
 
     def allows(self, permission: Permission) -> bool:
         if permission is Permission.MAIL_SEND:

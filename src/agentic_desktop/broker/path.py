@@ -71,7 +71,9 @@ class RequestPath:
             unknown = f"schema {request.schema}" if operation else f"operation {quoted(request.operation)}"
             hint = f"See `{COMMAND} --help`. After an upgrade, quit and start the layer."
             return self.refuse(DesktopError(Code.INVALID, f"This broker ({VERSION}) has no {unknown}.", hint))
-        call = peer.call = Call(self.next_id(), operation, peer, request.one_shot)
+        call = peer.call = Call(
+            self.next_id(), operation, peer, request.one_shot, request.remote, request.remote_pid or None
+        )
         try:
             with self._calls.including(call):
                 result = await self._carry_out(call, request)

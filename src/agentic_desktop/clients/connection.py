@@ -1,9 +1,10 @@
 """Finding the broker, and calling it as an agent."""
 
-from collections.abc import Mapping
+import copy
+from collections.abc import Callable, Mapping
 from contextlib import suppress
 from functools import partial
-from typing import Any
+from typing import Any, Self
 
 import msgspec
 
@@ -52,7 +53,14 @@ class Connection:
         self._token = None if agent else environ.get(TOKEN_VARIABLE)
         self._one_shot = one_shot
         self._remote = remote
+        self._find_caller: Callable[[], int | None] = lambda: None
         self._idle: list[Line] = []
+
+    def for_caller(self, find: Callable[[], int | None]) -> Self:
+        """The same lines, for the calls of the remote process that `find` gives."""
+        connection = copy.copy(self)
+        connection._find_caller = find
+        return connection
 
     def call(
         self, operation: Operation[Any, Any], arguments: Mapping[str, Any], cancellation: Cancellation | None = None
@@ -70,9 +78,15 @@ class Connection:
     def _call(self, operation: Operation[Any, Any], arguments: Mapping[str, Any], cancellation: Cancellation) -> Reply:
         parsed = operation.parse(arguments)
         token = self._read_token() if operation.effect.gated or self._remote else None
+        caller = self._find_caller() if operation.needs else None
         request = _encode(
             Request(
-                operation=operation.name, arguments=parsed, token=token, one_shot=self._one_shot, remote=self._remote
+                operation=operation.name,
+                arguments=parsed,
+                token=token,
+                one_shot=self._one_shot,
+                remote=self._remote,
+                remote_pid=caller or msgspec.UNSET,
             )
         )
         attempt = partial(self._send, request, parsed.timeout + GRACE_SECONDS, operation.effect, cancellation)

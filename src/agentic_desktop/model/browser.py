@@ -13,6 +13,8 @@ from agentic_desktop.model.text import quoted
 
 Gesture = Literal["click", "hover", "fill", "select", "check", "uncheck", "press"]
 Travel = Literal["back", "forward", "reload"]
+# An argument that the browser ignores, by which its process is known as an agent's.
+AGENTS_SWITCH = "--started-for-an-agent"
 MAX_TABS = 20
 MAX_UPLOAD_BYTES = 40 << 20
 _USUAL_PORTS = {"http": 80, "https": 443}

@@ -27,6 +27,8 @@ class Request(Struct, kw_only=True, forbid_unknown_fields=True):
     one_shot: bool = False
     # The caller is not known to be this user, so even an operation that needs no token must have a valid one.
     remote: bool = False
+    # The process that a remote call comes from. Its application is protected as well as the sender's.
+    remote_pid: int | UnsetType = UNSET
 
 
 class Reply(Struct, kw_only=True):

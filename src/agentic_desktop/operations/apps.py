@@ -182,7 +182,7 @@ class CloseApp(Action):
             for window in [window for window in windows if window.kind == "normal"] or windows:
                 await context.windows.close(window.id)
         for pid in {window.pid for window in windows if window.pid and self.force}:
-            if pid in context.caller_lineage():
+            if targets.runs_under(context, pid):
                 raise DesktopError(Code.DENIED, "This agent runs under that program.", "Ask the human to do this.")
             await context.apps.kill(pid)
         return await await_closing(context, windows, stack)

@@ -126,8 +126,11 @@ class Context(Protocol):
     async def ask_to_operate(self, first: FirstActionError, arguments: Any) -> Any:
         """Returns once the human has allowed that application, with the arguments to try again with."""
 
-    def caller_lineage(self) -> list[int]:
-        """The process that made the call, then its ancestors."""
+    def caller_lineages(self) -> list[list[int]]:
+        """The process that made the call, then its ancestors. Through the gateway, also those of its client.
+
+        Where that client is unknown, it is `denied` without `own_window`.
+        """
 
     def allows(self, permission: Permission) -> bool: ...
 

@@ -113,7 +113,7 @@ class ActivateItem(Action):
         items = await _tray_items(context)
         item = next((other for other in items if other.id == self.item), None)
         item = item or labels.pick(items, lambda other: other.title, self.item, "The tray")
-        if item.pid in context.caller_lineage():
+        if targets.runs_under(context, item.pid):
             raise DesktopError(Code.DENIED, "This agent runs inside that program.", "Ask the human to do this.")
         entry = None
         if self.path is not None:

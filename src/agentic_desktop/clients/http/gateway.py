@@ -2,6 +2,7 @@
 
 import socket
 from collections.abc import Mapping
+from functools import partial
 from typing import Any
 
 import anyio
@@ -15,6 +16,7 @@ from starlette.types import Receive, Scope, Send
 from agentic_desktop.clients import threaded
 from agentic_desktop.clients.connection import Connection
 from agentic_desktop.clients.http import routes
+from agentic_desktop.clients.http.callers import Callers
 from agentic_desktop.clients.mcp.server import make_server
 from agentic_desktop.model.envelope import MAX_REQUEST_BYTES, Reply
 from agentic_desktop.model.errors import Code, DesktopError
@@ -36,6 +38,7 @@ class Gateway:
     def __init__(self, environ: Mapping[str, str], port: int):
         self._environ = environ
         self._hosts = {f"{name}:{port}" for name in (_LOOPBACK, "localhost")}
+        self._callers = Callers((_LOOPBACK, port))
         # By token. They stay open, so that a key which one request holds is still down at the next.
         self._connections: dict[str, Connection] = {}
         self.mcp = StreamableHTTPSessionManager(
@@ -48,7 +51,8 @@ class Gateway:
         request = Request(scope, receive)
         try:
             self._require_local(request)
-            request.state.connection = await self._authenticate(request)
+            connection = await self._authenticate(request)
+            request.state.connection = connection.for_caller(partial(self._callers.process_at, tuple(scope["client"])))
             if scope["path"].rstrip("/") == "/mcp":
                 return await self.mcp.handle_request(scope, receive, send)
             response = await _answer(request, request.state.connection)

@@ -1,7 +1,7 @@
 """Acting on a page's element, once.
 
-Playwright cannot take a call back. So the wait for the element is a trial that does nothing, and the action
-that follows gets only a moment: a call that was cancelled cannot click much later.
+The wait for the element is a trial that does nothing, so a failure there has delivered nothing. Playwright gives up
+an action whose task is cancelled.
 """
 
 from contextlib import suppress

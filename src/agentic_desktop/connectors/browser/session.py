@@ -11,7 +11,7 @@ from playwright import async_api as playwright
 from agentic_desktop.connectors.browser.installations import Installed, has_display, is_in_use
 from agentic_desktop.connectors.browser.proxy import OriginProxy
 from agentic_desktop.connectors.browser.tab import OpenTab
-from agentic_desktop.model.browser import MAX_TABS, Launch, Reach
+from agentic_desktop.model.browser import AGENTS_SWITCH, MAX_TABS, Launch, Reach
 from agentic_desktop.model.errors import Code, DesktopError
 from agentic_desktop.model.locations import Locations, make_private
 from agentic_desktop.model.text import quoted
@@ -52,7 +52,7 @@ class Session:
                 headless=not self.launch.visible,
                 no_viewport=self.launch.visible,
                 chromium_sandbox=True,
-                args=_SEALED,
+                args=(*_SEALED, AGENTS_SWITCH),
                 ignore_default_args=_HIDING_THE_KEYRING * self.launch.humans_profile,
                 proxy={"server": await self.proxy.start(), "bypass": "<-loopback>"},
                 artifacts_dir=scratch,

@@ -13,7 +13,7 @@ from agentic_desktop.model.geometry import Rect
 from agentic_desktop.model.policies import Permission
 from agentic_desktop.model.text import clipped, quoted
 from agentic_desktop.operations.context import Context, closed_to_agent, is_own, never_a_target
-from agentic_desktop.operations.support import phrases
+from agentic_desktop.operations.support import browser_windows, phrases
 from agentic_desktop.operations.support.waiting import settled, sources_of, woken
 
 WINDOW_HELP = "A window: its id, `focused`, `app:NAME` or `title:TEXT`."
@@ -103,14 +103,19 @@ def require_operable(context: Context, window: Window, stack: list[Window]) -> N
     _refuse_protected(context, window)
     if any(w.visible and w.kind == "popup" and not w.foreign and (w.protected or is_own(context, w)) for w in stack):
         raise DesktopError(Code.PAUSED, "The human has the tray's menu or a lock screen open.", "Try again shortly.")
+    browser_windows.refuse(window, stack)
     owners = {other.pid for other in stack if other.ordinary}
-    home = next((pid for pid in context.caller_lineage() if pid in owners), None)
-    if home is not None and window.pid == home and not context.allows(Permission.OWN_WINDOW):
+    homes = {next((pid for pid in lineage if pid in owners), None) for lineage in context.caller_lineages()}
+    if window.pid in homes - {None} and not context.allows(Permission.OWN_WINDOW):
         raise DesktopError(
             Code.DENIED,
             f"This agent runs inside {quoted(window.app)}, so it may not operate that application.",
             "Work in another application. Only the permission `own_window` allows this.",
         )
+
+
+def runs_under(context: Context, pid: int | None) -> bool:
+    return any(pid in lineage for lineage in context.caller_lineages())
 
 
 async def give_focus(context: Context, window: Window) -> list[Window]:
