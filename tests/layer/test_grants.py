@@ -87,7 +87,13 @@ def test_shortcuts_that_end_the_session_need_their_own_permission(stage):
         with refused(Code.DENIED):
             stage.agent.keyboard.shortcut(keys=keys)
     stage.assert_untouched()
-    stage.agent.keyboard.down(key="Super")
+    for key in ("l", "Shift", "Super"):
+        stage.agent.keyboard.down(key=key)
+    with refused(Code.DENIED):
+        stage.agent.keyboard.up(key="Shift")
+    for key in ("l", "Shift"):
+        stage.agent.keyboard.up(key=key)
+    stage.rig.fixture.command("reset")
     with refused(Code.DENIED):
         stage.agent.keyboard.press(key="KeyL", physical=True)
     stage.allowed(lambda: stage.agent.agents.update("first", allow="session"))

@@ -28,10 +28,21 @@ def launchable(environ: Mapping[str, str]) -> dict[str, Mapping[str, str]]:
     return {app_id: entry for app_id, entry in found.items() if _is_launchable(entry, environ)}
 
 
-def _files(environ: Mapping[str, str]) -> Iterator[tuple[str, Path]]:
+def shortcut_command(file: str, action: str, environ: Mapping[str, str]) -> str:
+    """The line that Plasma runs for a shortcut of that entry, or nothing."""
+    group = "Desktop Entry" if action == "_launch" else f"Desktop Action {action}"
+    paths = (root / folder / file for root in _data_folders(environ) for folder in ("applications", "kglobalaccel"))
+    return next((_read(path, group).get("Exec", "") for path in paths if path.is_file()), "")
+
+
+def _data_folders(environ: Mapping[str, str]) -> list[Path]:
     own = environ.get("XDG_DATA_HOME") or f"{environ.get('HOME', '')}/.local/share"
     shared = environ.get("XDG_DATA_DIRS") or "/usr/local/share:/usr/share"
-    for root in (Path(folder, "applications") for folder in (own, *shared.split(":")) if folder):
+    return [Path(folder) for folder in (own, *shared.split(":")) if folder]
+
+
+def _files(environ: Mapping[str, str]) -> Iterator[tuple[str, Path]]:
+    for root in (folder / "applications" for folder in _data_folders(environ)):
         for path in sorted(root.rglob("*.desktop")):
             yield "-".join(path.relative_to(root).with_suffix("").parts), path
 
@@ -57,11 +68,11 @@ def command_of(entry: Mapping[str, str], target: str | None = None) -> list[str]
     return [result for word, result in filled if result or not word]
 
 
-def _read(path: Path) -> Mapping[str, str]:
+def _read(path: Path, group: str = "Desktop Entry") -> Mapping[str, str]:
     parser = configparser.ConfigParser(interpolation=None, strict=False, delimiters="=", comment_prefixes="#")
     try:
         parser.read_string(path.read_text(encoding="utf-8-sig"))
-        return parser["Desktop Entry"]
+        return parser[group]
     except (OSError, UnicodeDecodeError, configparser.Error, KeyError):
         return {}  # The desktop's own launcher skips it too.
 

@@ -74,6 +74,9 @@ class Key(Struct, frozen=True):
         return not self.modifier and self.name not in _SHARED_NAMES
 
 
+# Modifiers, and then one other key.
+Chord = list[Key]
+
 # On macOS the usual one is Force Quit.
 EMERGENCY_SHORTCUT = "Ctrl+Super+Escape" if sys.platform == "darwin" else "Alt+Super+Escape"
 RESUME_SHORTCUT = "Alt+Super+Enter"
@@ -93,6 +96,16 @@ _SESSION_SHORTCUTS = (
     "Ctrl+Alt+Shift+Delete", "Ctrl+Alt+Shift+PageUp", "Ctrl+Alt+Shift+PageDown", "Ctrl+Super+q", "Super+Shift+q",
     *(f"Ctrl+Alt+F{number}" for number in range(1, 13)),
 )  # fmt: skip
+_EDITING = (
+    "Enter", "Tab", "Space", "Backspace", "Delete", "Escape", "Home", "End", "PageUp", "PageDown", "ArrowUp",
+    "ArrowDown", "ArrowLeft", "ArrowRight",
+)  # fmt: skip
+_ON_KEYPAD = {
+    "0": ("0", "Insert"), "1": ("1", "End"), "2": ("2", "ArrowDown"), "3": ("3", "PageDown"), "4": ("4", "ArrowLeft"),
+    "5": ("5",), "6": ("6", "ArrowRight"), "7": ("7", "Home"), "8": ("8", "ArrowUp"), "9": ("9", "PageUp"),
+    "Decimal": (".", ",", "Delete"), "Add": ("+",), "Subtract": ("-",), "Multiply": ("*",), "Divide": ("/",),
+    "Enter": ("Enter",),
+}  # fmt: skip
 _AT_US_PLACE = {place: name for name, place in US_PLACES.items()}
 
 
@@ -157,7 +170,54 @@ def is_desktop_wide(down: Iterable[Key]) -> bool:
 def ends_the_session(down: Iterable[Key]) -> bool:
     """Whether these keys, held together, usually lock the screen, log out or switch the console."""
     names = _meanings(down)
-    return any(names == set(shortcut.split("+")) for shortcut in _SESSION_SHORTCUTS)
+    usual = (set(shortcut.split("+")) for shortcut in _SESSION_SHORTCUTS)
+    # A desktop ignores whatever else is down, unless that is a modifier.
+    return any(shortcut <= names and (names - shortcut).isdisjoint(MODIFIERS) for shortcut in usual)
+
+
+def is_plain(down: Iterable[Key]) -> bool:
+    """Whether these keys only type or edit, so that nobody would make a desktop's shortcut of them."""
+    return all(
+        key.modifier == "Shift" or key.name in _EDITING or (key.is_character and not _is_on_keypad(key)) for key in down
+    )
+
+
+def may_press(down: list[Key], chord: Chord) -> bool:
+    """Whether these keys, held together, could be that shortcut under some layout."""
+    *modifiers, bound = chord
+    held = _meanings(key for key in down if key.modifier)
+    wanted = _meanings([*modifiers, bound] if bound.modifier else modifiers)
+    if bound.modifier:
+        return held == wanted and all(key.modifier for key in down)
+    for key in (key for key in down if not key.modifier and held - {"Shift"} == wanted - {"Shift"}):
+        has_shift = "Shift" in held or (len(key.name) == 1 and key.name.isupper())
+        shift_agrees = has_shift == ("Shift" in wanted)
+        if _is_on_keypad(key) or _is_on_keypad(bound):
+            is_it = not _keypad_meanings(key).isdisjoint(_keypad_meanings(bound))
+        elif not (key.is_character and bound.is_character) or (key.physical and bound.physical):
+            is_it = shift_agrees and key.name == bound.name
+        elif key.physical or bound.physical or not (key.name + bound.name).isascii():
+            is_it = shift_agrees or not (_is_letter(key) or _is_letter(bound))  # Only the layout says which key it is.
+        elif _is_letter(key) or _is_letter(bound):
+            is_it = shift_agrees and key.name.lower() == bound.name
+        else:  # `!` is Shift+1 here, and something else there.
+            is_it = (shift_agrees and key.name == bound.name) or not {key.name, bound.name} <= US_PLACES.keys()
+        if is_it:
+            return True
+    return False
+
+
+def _is_letter(key: Key) -> bool:
+    return len(key.name) == 1 and key.name.isalpha()
+
+
+def _is_on_keypad(key: Key) -> bool:
+    return key.name.startswith("Numpad")
+
+
+def _keypad_meanings(key: Key) -> set[str]:
+    """With Num Lock and without."""
+    return {key.name, *_ON_KEYPAD.get(key.name.removeprefix("Numpad"), ())} if _is_on_keypad(key) else {key.name}
 
 
 def _meanings(down: Iterable[Key]) -> set[str]:

@@ -115,7 +115,7 @@ class WithKeys(ToWindow, kw_only=True):
 
     async def press(self, context: Context, keys: list[Key], times: int = 1, hold: bool = False) -> KeysSent:
         held = context.holds.keys
-        chords.require_allowed(context, [*held, *keys])
+        await chords.require_allowed_here(context, [*held, *keys])
         if keys[-1] in held:
             raise DesktopError(Code.INVALID, f"This agent is holding {keys[-1]}.", "Release it with `keyboard up`.")
         keys = [key for key in keys[:-1] if key.modifier not in {down.modifier for down in held}] + keys[-1:]
@@ -192,6 +192,8 @@ class Up(WithKey, kw_only=True):
         key, held = self.parsed(context), context.holds.keys
         if key not in held:
             raise DesktopError(Code.INVALID, f"This agent is not holding {key}.", "Its hold may have expired.")
+        if key.modifier and any(not other.modifier for other in held):  # That key repeats, with fewer modifiers.
+            await chords.require_allowed_here(context, [other for other in held if other != key])
         await context.keyboard.keys([KeyEvent(key, False)], None)
         held.remove(key)
         return KeysSent(held=[down.name for down in held])

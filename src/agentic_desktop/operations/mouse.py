@@ -286,6 +286,8 @@ def _modifiers(context: Context, names: str | Sequence[str]) -> list[Key]:
 async def _holding(context: Context, modifiers: list[Key]) -> AsyncIterator[None]:
     """After an error the broker releases them, as it does everything that a call leaves down."""
     if modifiers:
+        if context.holds.keys:
+            await chords.require_allowed_here(context, [*context.holds.keys, *modifiers])
         await context.keyboard.keys([KeyEvent(key, True) for key in modifiers], None)
     yield
     if modifiers:

@@ -13,6 +13,7 @@ from agentic_desktop.adapters.linux.banners import WindowsWithBanners
 from agentic_desktop.adapters.linux.choosers import WindowsWithChoosers
 from agentic_desktop.adapters.linux.notifications import OverheardNotifications
 from agentic_desktop.adapters.linux.settings import DesktopSettings
+from agentic_desktop.adapters.linux.shortcuts.sources import Bindings
 from agentic_desktop.adapters.linux.tray import WATCHER, StatusNotifiers
 from agentic_desktop.freedesktop import gnome_extension, kwin
 from agentic_desktop.freedesktop.bus import Bus, BusError
@@ -82,10 +83,12 @@ async def _provide_gnomes_notifications(adapter: Adapter, bus: Bus) -> None:
 async def provide_services(adapter: Adapter, closing: AsyncExitStack) -> None:
     adapter.parts["windows"] = WindowsWithChoosers(cast(Windows, adapter.parts["windows"]))
     adapter.provide("apps", DesktopEntries(os.environ), "Desktop entries, started without a shell.")
-    adapter.provide("settings", DesktopSettings(os.environ), "Through the desktop's own tools.")
+    bindings = Bindings(adapter.backend, os.environ)
+    adapter.provide("settings", DesktopSettings(os.environ, bindings), "Through the desktop's own tools.")
     with suppress(BusError):
         bus = await Bus.connect()
         closing.push_async_callback(bus.close)
+        await bindings.add_those_on(bus)
         if await bus.owner(WATCHER):
             adapter.provide("tray", StatusNotifiers(bus), "StatusNotifierItems and their menus.")
         else:

@@ -6,8 +6,10 @@ from datetime import datetime
 from typing import NamedTuple
 
 from agentic_desktop.adapters.linux.programs import output_of
+from agentic_desktop.adapters.linux.shortcuts.sources import Bindings
 from agentic_desktop.freedesktop.desktop_names import desktop_names
 from agentic_desktop.model.errors import Code, DesktopError
+from agentic_desktop.model.keys import Chord
 from agentic_desktop.model.services import Setting
 
 
@@ -82,7 +84,8 @@ _BY_DESKTOP: dict[str, dict[Setting, Knob]] = {
 
 
 class DesktopSettings:
-    def __init__(self, environ: Mapping[str, str]):
+    def __init__(self, environ: Mapping[str, str], bindings: Bindings):
+        self._bindings = bindings
         self._knobs = dict(_EVERYWHERE)
         for name in desktop_names(environ):
             self._knobs |= _BY_DESKTOP.get(name, {})
@@ -95,6 +98,9 @@ class DesktopSettings:
 
     async def write(self, name: Setting, value: str) -> None:
         await output_of(*self._knob(name).change(value).split())
+
+    async def session_shortcuts(self) -> list[Chord]:
+        return await self._bindings.ending_the_session()
 
     def _knob(self, name: Setting) -> Knob:
         if name not in self._knobs:

@@ -32,7 +32,7 @@ _library = load(
 
 KEYCODES = range(9, 256)
 CAPS_LOCK = 1 << 1
-_KEY_DOWN = _TEXT_FORMAT = _DEPRESSED = 1
+_KEY_DOWN = _TEXT_FORMAT = _DEPRESSED = _ANY_CASE = 1
 _DEAD_KEYSYMS = range(0xFE50, 0xFE90)
 _UNICODE_KEYSYMS = 0x01000000
 _KEYSYM_NAMES = {
@@ -58,6 +58,15 @@ def keysym(name: str) -> int:
     if len(name) == 1 and name not in _KEYSYM_NAMES:
         return _character_keysym(ord(name))
     return int(_library.xkb_keysym_from_name(_KEYSYM_NAMES.get(name, name).encode(), 0))
+
+
+def keysym_named(name: str) -> int:
+    """By X's own name for it, in any letter case. 0 if there is none."""
+    return int(_library.xkb_keysym_from_name(name.encode(errors="replace"), _ANY_CASE))
+
+
+def character_of(symbol: int) -> str:
+    return chr(_library.xkb_keysym_to_utf32(symbol))
 
 
 def _character_keysym(code_point: int) -> int:

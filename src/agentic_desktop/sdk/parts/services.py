@@ -3,6 +3,7 @@
 from typing import Annotated, Protocol
 
 from agentic_desktop.model.desktop import App, Encoding
+from agentic_desktop.model.keys import Chord
 from agentic_desktop.model.policies import Permission
 from agentic_desktop.model.services import ClipboardKind, Copied, Notification, Setting, TrayEntry, TrayItem
 from agentic_desktop.sdk.parts.requirements import acts, reads
@@ -104,3 +105,7 @@ class Settings(Protocol):
 
     @acts(Permission.SETTINGS, touches=Touches.NO_APPLICATION)
     async def write(self, name: Setting, value: str) -> None: ...
+
+    @reads(Permission.KEYBOARD, touches=Touches.NO_APPLICATION, optional=True)
+    async def session_shortcuts(self) -> Unfiltered[list[Chord]]:
+        """Those that lock or end the session, as the human has them now. It is asked before each shortcut."""

@@ -1,11 +1,13 @@
 """The settings part."""
 
 import ctypes
+import os
 from typing import Any
 
 from agentic_desktop.adapters.macos.bridge import aside
-from agentic_desktop.adapters.macos.services import sound
+from agentic_desktop.adapters.macos.services import shortcuts, sound
 from agentic_desktop.model.errors import Code, DesktopError
+from agentic_desktop.model.keys import Chord
 from agentic_desktop.model.services import Setting
 
 SKYLIGHT = "/System/Library/PrivateFrameworks/SkyLight.framework/SkyLight"
@@ -33,6 +35,9 @@ class MacSettings:
                 await aside(sound.set_muted, value == "on")
             case "do_not_disturb":
                 raise _no_focus()
+
+    async def session_shortcuts(self) -> list[Chord]:
+        return await aside(shortcuts.ending_the_session, os.environ)
 
 
 def _skylight(name: str, result: type | None, *arguments: type) -> Any:

@@ -1,0 +1,1 @@
+"""The shortcuts that lock or end the session, as each desktop keeps them."""
