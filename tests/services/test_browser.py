@@ -405,18 +405,21 @@ def test_the_pages_of_a_grant_that_runs_out_close_by_themselves(stage, sites, si
 
 def test_a_click_that_is_under_way_does_not_land_after_its_call_has_ended(stage, browser, site):
     """The button is disabled once the pointer is on it, so the click is waiting when its client leaves."""
-    page = """<button id=pay onmouseover="this.disabled = !this.seen; this.seen = true; fetch('/waiting')"
-    onclick="fetch('/paid')">Pay</button><input onkeydown="pay.disabled = false">"""
+    page = """<button id=pay onclick="fetch('/paid')"
+    onmouseover="this.onmouseover = null; this.disabled = true; setTimeout(() => fetch('/waiting'), 300)">Pay</button>
+    <script>setInterval(async () => { if (await (await fetch('/go')).text()) pay.disabled = false }, 50)</script>"""
     shown(browser, site, page)
     command = [EXECUTABLE, "--agent", "surfer", "browser", "click", "button"]
     with psutil.Popen(command, env=stage.rig.environ) as client:
         until(lambda: "/waiting" in site.paths, "the pointer")
         client.kill()
     entry = until(lambda: [e for e in stage.agent.audit.list(limit=1).entries if e.outcome == "cancelled"])[0]
-    browser.press("a", "textbox")
+    site.pages["/go"] = "yes"
     with refused(Code.TIMEOUT):
         browser.wait(text="never", timeout=2)  # As long as the click would have gone on trying.
     assert (entry.delivery, "/paid" in site.paths) == ("unknown", False)
+    browser.click("button")
+    until(lambda: "/paid" in site.paths, "a click that is not cancelled")
 
 
 def test_t14_a_visible_browser_is_operated_only_through_its_pages(stage, sites, site, granted):
