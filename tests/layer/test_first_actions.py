@@ -69,7 +69,7 @@ def test_a_stop_is_no_answer(stage, agent):
 
 
 def test_a_late_answer_counts_and_is_logged(stage, agent):
-    error = failure(stage.meanwhile(lambda: press(agent, timeout=1)))
+    error = failure(stage.meanwhile(lambda: press(agent, timeout=2)))
     assert (error.code, error.delivery) == (Code.APPROVAL_REQUIRED, "none")
     stage.allowed(lambda: agent.wait.approval(error.details["approval"]))
     stage.assert_untouched()

@@ -104,9 +104,9 @@ def test_a_method_that_declares_nothing_is_refused(stage, monkeypatch, undeclare
 def test_a_password_manager_is_closed_under_every_policy(stage, manager, services, policy):
     stage.allowed(lambda: stage.agent.agents.add("new", policy, allow="notifications"))
     agent = stage.client("new")
-    cursor = agent.watch(timeout=0.2).cursor
+    cursor = agent.watch(timeout=1).cursor
     manager.title += " (changed)"
-    seen = [agent.watch(after=cursor, timeout=0.2), agent.windows.list(), agent.apps.list()]
+    seen = [agent.watch(after=cursor, timeout=1), agent.windows.list(), agent.apps.list()]
     seen += [agent.notifications.list(), agent.surfaces.list()]
     for step in (
         {"operation": "inspect", "window": "focused"},

@@ -173,8 +173,11 @@ class Scope:
 
     async def _take_stack(self, stack: list[Window]) -> dict[str, Rated]:
         rated = self._stack = await self._rate(stack)
-        if (blanked := areas_to_blank(rated.values())) != self._memory.blanked:
-            self._memory.blanked, self._memory.blanked_since = blanked, time.monotonic()
+        # One that is first seen minimized may still be on its way there.
+        closed = {id_ for id_, each in rated.items() if each.is_closed and each.window.ordinary}
+        memory, blanked = self._memory, areas_to_blank(rated.values())
+        if (blanked, closed) != (memory.blanked, memory.closed_windows):
+            memory.blanked, memory.closed_windows, memory.blanked_since = blanked, closed, time.monotonic()
         return rated
 
     async def _open_windows(self, result: list[Window] | Window | None) -> list[Window] | Window | None:

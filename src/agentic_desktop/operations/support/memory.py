@@ -93,6 +93,7 @@ class Memory:
         self.doubtful: int | None = None
         # What a picture must leave out, at the last reading of the windows, and since when.
         self.blanked: tuple[Rect, ...] = ()
+        self.closed_windows: set[str] = set()
         self.blanked_since = -math.inf
         self._typed: deque[str] = deque(maxlen=MAX_TYPED)
         self.recording: list[dict[str, Any]] | None = None
