@@ -26,7 +26,7 @@ CHECKOUT = Path(__file__).parents[2]
 SIGNING = runpy.run_path(str(CHECKOUT / "packaging/sign_release.py"))
 # 1.10.0 sorts before 1.9.0 as text. In it the policy `observe` can also type.
 OLD, NEW = "1.9.0", "1.10.0"
-_WIDER = b"Permission.ACCESSIBILITY))", b"Permission.ACCESSIBILITY, Permission.KEYBOARD))"
+_WIDER = b"Permission.ACCESSIBILITY), ", b"Permission.ACCESSIBILITY, Permission.KEYBOARD), "
 
 
 def wheel(folder, name, version, files, about=""):

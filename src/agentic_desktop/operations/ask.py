@@ -5,7 +5,7 @@ from msgspec.structs import replace
 
 from agentic_desktop.model.policies import Level
 from agentic_desktop.model.status import Agent
-from agentic_desktop.operations.agents import Additions
+from agentic_desktop.operations.agents import Additions, Names
 from agentic_desktop.operations.context import Context
 from agentic_desktop.operations.declaration import Seconds, invalid
 from agentic_desktop.operations.support import rules
@@ -21,6 +21,7 @@ class Answered(Struct, omit_defaults=True):
 
 
 class Asked(Additions, kw_only=True):
+    apps: Annotated[Names, Meta(description="Applications to work in.")] = ()
     renew: Annotated[bool, Meta(description="A grant that has run out, again.")] = False
     timeout: Seconds = 55
 
