@@ -10,7 +10,7 @@ from PIL import Image
 
 from agentic_desktop.conformance import scene
 from agentic_desktop.conformance.stage import failure, refused, until
-from agentic_desktop.model.errors import Code
+from agentic_desktop.model.errors import Code, DesktopError
 from agentic_desktop.operations.catalog import OPERATIONS
 from support import password_manager
 from support.password_manager import ENTRY, PASSWORD
@@ -91,3 +91,10 @@ def test_t14_the_prompt_says_that_an_application_runs_commands(stage, careful, c
             assert ("touch ran" in tree, tree.count(" terminal ")) == (False, operation == "menu choose")
         finally:
             started.kill()
+
+
+def test_an_address_is_not_opened_in_a_closed_browser(stage):
+    usual = stage.rig.run("xdg-mime", "query", "default", "x-scheme-handler/https").strip()
+    stage.agent.agents.update("second", levels={usual: "none"})
+    with pytest.raises(DesktopError, match="closed to this agent"):
+        stage.client("second").apps.open("https://example.test")

@@ -28,11 +28,14 @@ class Services:
     """The apps, notifications and tray parts at once."""
 
     def __init__(self):
-        self.used = []
+        self.used, self.usual = [], []
 
     async def installed(self):
         hidden = App("org.example.safe", "Safe", ("safe",), keeps_secrets=True)
         return [App("org.keepassxc.KeePassXC", "KeePassXC", ("keepassxc",)), App("fixture", "Fixture"), hidden]
+
+    async def usual_for(self, target):
+        return self.usual
 
     async def current(self):
         return [Notification(app, app, f"From {app}", "", ("default",)) for app in ("KeePassXC", "Fixture")]
@@ -190,20 +193,25 @@ def test_the_humans_list_wins_at_once_and_reopening_asks(stage):
     assert titles(stage.agent) == [scene.TITLE]
 
 
-def test_the_usual_application_is_not_used_while_one_is_withheld(services, stage):
+def test_nothing_is_opened_in_a_usual_application_that_may_be_closed(services, stage):
     stage.agent.config.set("closed_apps", "firefox")
-    with refused(Code.DENIED):
-        stage.agent.apps.open("https://example.test")
+    for services.usual in ([App("firefox", "Firefox")], []):
+        with refused(Code.DENIED):
+            stage.agent.apps.open("https://example.test")
     assert services.used == []
+    services.usual = [App("chromium", "Chromium")]
+    stage.agent.apps.open("https://example.test", timeout=2)
+    assert services.used == [("https://example.test", None)]
 
 
 def test_dialogs_and_menus_share_their_applications_level(stage, manager):
     stage.rig.world.windows[:0] = [
         plain_window(8, "portal", Rect(0, 600, 50, 50), kind="dialog", parent=manager.id),
         plain_window(9, "", Rect(60, 600, 50, 50), kind="popup", pid=manager.pid),
+        plain_window(10, "toolkit-dialog", Rect(120, 600, 50, 50), pid=manager.pid),
     ]
     assert COLOUR not in colours(stage.agent)
-    for window in ("w8", "w9"):
+    for window in ("w8", "w9", "w10"):
         with refused(Code.DENIED):
             stage.agent.inspect(window=window)
 

@@ -88,6 +88,7 @@ class TestApps:
             ("Editor", "https://a.test/?b", False),
             ("Editor", script.as_uri(), False),
         ]
+        assert [app.id for app in run(parts.apps.usual_for(str(note)))] == ["test.editor"]
 
     @pytest.mark.parametrize(
         ("name", "content", "mode", "app"),

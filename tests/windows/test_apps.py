@@ -151,6 +151,8 @@ class TestOpening:
                 assert run(painter.apps.open(str(document), None)) == painter.started()["pid"]
                 assert painter.started()["window"] != toplevels.focused() == before
             assert painter.started()["arguments"] == [str(document)]
+            usual = run(painter.apps.usual_for(str(document)))
+            assert [app.id for app in usual] == [Path(painter.command[0]).stem.lower()]
         finally:
             for key in (keys[0], *(keys[1] + tail for tail in (r"\shell\open\command", r"\shell\open", r"\shell", ""))):
                 winreg.DeleteKey(root, key)

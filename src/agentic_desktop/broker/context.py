@@ -14,8 +14,10 @@ from agentic_desktop.broker.accounts import choose_account
 from agentic_desktop.broker.call import Call
 from agentic_desktop.broker.core import Core
 from agentic_desktop.broker.roster import Grant
-from agentic_desktop.broker.scope.dispatching import Scope
+from agentic_desktop.broker.scope.admission import Admission
+from agentic_desktop.broker.scope.filters import Filters
 from agentic_desktop.broker.scope.levels import Levels
+from agentic_desktop.broker.scope.survey import Survey
 from agentic_desktop.model.accounts import Account
 from agentic_desktop.model.config import Config
 from agentic_desktop.model.control import Prompt
@@ -94,7 +96,8 @@ class CallContext:
         self._deadline = call.deadline
         self._operation = call.operation
         levels = Levels(grant.policy, grant.confirmed, core.settings.config.closed_apps)
-        self.scope = Scope(levels, core.applications, memory, self._send, core.control.pid)
+        self.survey = Survey(levels, core.applications, memory, self._send, core.control.pid)
+        self._admission, self._filters = Admission(self.survey), Filters(self.survey)
 
     @property
     def agent(self) -> str:
@@ -127,12 +130,12 @@ class CallContext:
         self._call.control = control
 
     async def require_operating(self, window: Window) -> None:
-        await self.scope.require_operating(window.id)
+        await self._admission.require_operating(window.id)
 
     async def ask_to_operate(self, first: FirstActionError, arguments: Any) -> Any:
         asking = first_actions.Asking(self._core, self._call, self, self._operation, self._deadline)
         arguments = await asking.about(first, arguments)
-        self.scope.change_to(self.scope.levels.allowing(first.app))
+        self.survey.allow(first.app)
         return arguments
 
     def caller_lineages(self) -> list[list[int]]:
@@ -277,9 +280,9 @@ class CallContext:
             raise TypeError(f"`{call.operation.name}` may not use {part}.{method}.")
         if requirement.permission:
             self.require(requirement.permission)
-        target = await self.scope.admit(declared, arguments, self.holds.keys)
+        target = await self._admission.admit(declared, arguments, self.holds.keys)
         send = partial(self._act if requirement.acts else self._send, part, method)
-        return await self.scope.filtered(declared, arguments, target, send)
+        return await self._filters.send(declared, arguments, target, send)
 
     def _admit(self) -> int:
         if self._call.interruption:

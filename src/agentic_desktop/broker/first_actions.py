@@ -11,7 +11,6 @@ from agentic_desktop.broker.call import Call
 from agentic_desktop.broker.core import Core
 from agentic_desktop.model.applications import Application
 from agentic_desktop.model.errors import Code, DesktopError
-from agentic_desktop.model.status import AuditEntry
 from agentic_desktop.operations.context import Context, FirstActionError
 from agentic_desktop.operations.declaration import Operation
 from agentic_desktop.operations.support import phrases
@@ -35,7 +34,7 @@ class Asking:
         if call.sent or context.holds or not first.app.id:  # A prompt would cut the action in two.
             raise DesktopError.from_fault(first.fault())
         arguments, window = await pinned(context, arguments)
-        control = call.control or phrases.subject_of(self.operation, arguments, context.memory)
+        control = phrases.subject_of(self.operation, arguments, context.memory) or call.control
         action = phrases.action(self.operation, control, first.app.label)
         prompt = questions.first_action(context.agent, first.app, action, first.window)
         async with core.lease.set_aside(call):
@@ -55,7 +54,7 @@ class Asking:
         core, call = self.core, self.call
         await core.roster.remember(self.context.agent, app.id, "operate" if allowed else "see")
         if call.work and call.work.done():  # Its own entry says that nobody had answered.
-            entry: AuditEntry = call.entry(self.operation, core, "verified", "none", time.monotonic())
+            entry = call.entry(self.operation, core, "verified", "none", time.monotonic())
             answer = replace(entry, operation="control answer", action=f"Ask to operate {app.label}", app=app.id)
             core.audit.finish(None, replace(answer, approval="allowed" if allowed else "refused"))
         core.audit.on_change()

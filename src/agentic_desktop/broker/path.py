@@ -171,7 +171,7 @@ class RequestPath:
                 arguments = replace(arguments, ref=await locating.to_ref(context, target, arguments.window))
             arguments, window = await pinned(context, arguments)
             words = spelled_out(arguments, context.memory)
-            app = await context.scope.application_of(window.id) if window else None
+            app = (await context.survey.window(window.id)).app if window else None
             subject = phrases.subject_of(call.operation, arguments, context.memory)
             action = phrases.action(call.operation, subject, app.label if app else None)
             facts, operated = questions.about_window(window), app if call.operation.effect.changes else None

@@ -85,7 +85,8 @@ class Signature(Struct, frozen=True):
     @property
     def is_scoped(self) -> bool:
         """Otherwise no agent's call may use it."""
-        return bool(self.targets and self.result_filter)
+        kinds = [touches for touches, _ in self.targets]
+        return bool(kinds and self.result_filter) and len(set(kinds)) == len(kinds)
 
     @property
     def is_optional(self) -> bool:

@@ -39,6 +39,14 @@ class DesktopEntries:
             _require_document(Path(target), by_usual_app=app is None)
         return self._start(app, target) if app else programs.start(["xdg-open", target], self._environ)
 
+    async def usual_for(self, target: str) -> list[App]:
+        if target.startswith("/"):
+            kind = await programs.output_of("xdg-mime", "query", "filetype", target)
+        else:
+            kind = f"x-scheme-handler/{target.partition(':')[0].lower()}"
+        entry = (await programs.output_of("xdg-mime", "query", "default", kind)).removesuffix(".desktop")
+        return [app for app in entries.installed(self._environ) if app.id == entry]
+
     async def descends(self, process: int, launched: int) -> bool:
         """What is launched leads a session, which outlasts a starter script."""
         try:

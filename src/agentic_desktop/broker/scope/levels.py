@@ -71,14 +71,17 @@ def rate(stack: list[Window], apps: Mapping[Source, Application], levels: Levels
     """By id, topmost first. A dialog counts as its parent's, even a portal's, and a menu as its program's."""
     by_id = {window.id: window for window in stack}
     shells = {(window.app, window.pid) for window in stack if window.kind in ("panel", "desktop")}
-    # By process, the window that has the focus, or else the topmost.
-    hosts = {w.pid: w for w in (*reversed(stack), *(w for w in stack if w.focused)) if w.ordinary and w.pid and w.app}
+    # By process, its likeliest main window: of an installed application, else with the focus, else the topmost.
+    ranked = sorted(enumerate(stack), key=lambda at: (apps[at[1].app, at[1].pid].is_installed, at[1].focused, -at[0]))
+    hosts = {window.pid: window for _, window in ranked if window.ordinary and window.pid and window.app}
 
     def rated(window: Window, descendants: tuple[str, ...]) -> Rated:
         app = apps[window.app, window.pid]
         is_menu = window.kind in ("popup", "tooltip") and (window.app, window.pid) not in shells
         host = hosts.get(window.pid or 0)
-        owner = by_id.get(window.parent or "") or (host if is_menu or not window.app else None)
+        # Not every dialog names its parent, and LibreOffice's have a class of their own.
+        is_stray = not window.app or (host and not app.is_installed and apps[host.app, host.pid].is_installed)
+        owner = by_id.get(window.parent or "") or (host if is_menu or is_stray else None)
         if owner and (window.ordinary or is_menu) and owner.id not in (window.id, *descendants):
             above = rated(owner, (*descendants, window.id))
             app, access = above.app, strictest(above.access, levels.of(app) if levels.singles_out(app) else "operate")

@@ -24,6 +24,8 @@ class Touches(StrEnum):
     KEYS = auto()
     # An installed application's id. None is whichever the human usually opens such things with.
     APP = auto()
+    # A URL or a path that is handed to that application.
+    DOCUMENT = auto()
     PROCESS = auto()
     NOTIFICATION = auto()
     TRAY_ITEM = auto()

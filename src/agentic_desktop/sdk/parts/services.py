@@ -27,8 +27,14 @@ class Apps(Protocol):
         """Start an application so that it outlives the worker. Returns its process id, if known."""
 
     @acts(Permission.LAUNCH)
-    async def open(self, target: str, app: Annotated[str | None, Touches.APP]) -> Unfiltered[int | None]:
+    async def open(
+        self, target: Annotated[str, Touches.DOCUMENT], app: Annotated[str | None, Touches.APP]
+    ) -> Unfiltered[int | None]:
         """Like `launch`, with a URL or a located path. Without `app`, in the human's usual application for it."""
+
+    @reads(touches=Touches.NO_APPLICATION, optional=True)
+    async def usual_for(self, target: str) -> Annotated[list[App], Filter.APPS]:
+        """The application that `open` would use without `app`. It is empty if that is not known."""
 
     @reads(touches=Touches.NO_APPLICATION)
     async def descends(self, process: int, launched: int) -> Unfiltered[bool]:

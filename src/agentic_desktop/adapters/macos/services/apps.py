@@ -47,6 +47,10 @@ class WorkspaceApps:
 
         return _pid_of(await completed(start, *_REFUSED))
 
+    async def usual_for(self, target: str) -> list[App]:
+        bundle = Path(plain((await aside(_checked, target, None))[1].path()))
+        return [App(applications.id_of(bundle) or bundle.stem, bundle.stem)]
+
     async def descends(self, process: int, launched: int) -> bool:
         with suppress(psutil.Error):
             return process == launched or any(parent.pid == launched for parent in psutil.Process(process).parents())

@@ -52,6 +52,10 @@ class WindowsApps:
             await aside(documents.require_opener, application, target)
         return await aside(self._start, _order(application, target) if application else Order(target))
 
+    async def usual_for(self, target: str) -> list[App]:
+        program = await aside(documents.usual_program, target)
+        return [App(program, program)] if program else []
+
     async def descends(self, process: int, launched: int) -> bool:
         """A process keeps its parent's id after that has ended, as a starter does at once."""
         with suppress(psutil.Error):

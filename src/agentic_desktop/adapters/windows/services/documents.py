@@ -23,7 +23,8 @@ _RUNNABLE = re.compile(
     r"|(settingcontent|library|search|searchconnector)-ms|(desk)?theme(pack)?)"
 )
 _TEXT_EDITORS = ("notepad", "notepad++", "wordpad", "code", "sublime_text", "gvim")
-_EXECUTABLE, _NO_CHOOSER = 2, 0x400  # ASSOCSTR_EXECUTABLE, ASSOCF_INIT_IGNOREUNKNOWN
+# ASSOCSTR_EXECUTABLE, ASSOCF_INIT_IGNOREUNKNOWN and ASSOCF_IS_PROTOCOL
+_EXECUTABLE, _NO_CHOOSER, _IS_PROTOCOL = 2, 0x400, 0x1000
 
 _is_dangerous = declare("shlwapi", "AssocIsDangerous", w.BOOL, w.LPCWSTR)
 _association = declare(
@@ -71,8 +72,20 @@ def require_document(path: Path, application: Application | None) -> None:
         raise DesktopError(Code.UNSUPPORTED, "A file with no extension has no usual application.", "Name the `app`.")
 
 
-def _could_run(extension: str) -> bool:
+def usual_program(target: str) -> str:
+    """Such as `notepad`. It is empty for a packaged application, which has no program to name."""
+    if (path := Path(target)).is_absolute():
+        return "explorer" if path.is_dir() else Path(_program_for(path.suffix)).stem.lower()
+    return Path(_program_for(target.partition(":")[0], _IS_PROTOCOL)).stem.lower()
+
+
+def _program_for(kind: str, flags: int = 0) -> str:
     program = ctypes.create_unicode_buffer(1024)
-    _association(_NO_CHOOSER, _EXECUTABLE, extension, None, program, w.DWORD(len(program)))
-    runs_it = program.value.strip('"') == "%1" or INTERPRETERS.fullmatch(Path(program.value).stem.lower())
+    _association(_NO_CHOOSER | flags, _EXECUTABLE, kind, None, program, w.DWORD(len(program)))
+    return str(program.value)
+
+
+def _could_run(extension: str) -> bool:
+    program = _program_for(extension)
+    runs_it = program.strip('"') == "%1" or INTERPRETERS.fullmatch(Path(program).stem.lower())
     return bool(runs_it or _RUNNABLE.fullmatch(extension) or _is_dangerous(extension))
