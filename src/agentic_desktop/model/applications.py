@@ -53,10 +53,12 @@ class Application(Struct, frozen=True):
         entry = entries[0] if entries else App(key, name)
         own = {key, key.rpartition(".")[2], *entry.names} - {""}
         telling = " ".join(sorted({*own, program.casefold()}))
+        names = own.union(*(other.names for other in entries))
+        # A rule is stored without this ending, which an id such as `org.telegram.desktop` has of its own.
         return cls(
-            id=entry.id.casefold(),
+            id=entry.id.casefold().removesuffix(".desktop"),
             label=entry.name,
-            names=frozenset(own.union(*(other.names for other in entries))),
+            names=frozenset(names | {each.removesuffix(".desktop") for each in names}),
             is_installed=bool(entries),
             keeps_secrets=entry.keeps_secrets or is_password_manager(telling),
             runs_commands=entry.runs_commands or bool(_RUNS_COMMANDS.search(telling)),
