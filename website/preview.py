@@ -39,6 +39,10 @@ class Scene(NamedTuple):
         return [menu.headline(self.status), *menu.details(self.status)]
 
     @property
+    def stop_hint(self) -> str:
+        return menu.stop_hint(self.status)
+
+    @property
     def sections(self) -> list[list[tuple[menu.Entry, str, bool]]]:
         """Each entry with its label, and whether it can be chosen."""
         offered = menu.offered(self.status)

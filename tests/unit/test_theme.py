@@ -13,6 +13,6 @@ def luminance(colour):
 def test_every_text_has_the_contrast_that_wcag_asks_for(theme):
     colours = COLOURS[theme]
     pairs = [(ink, paper) for ink in (colours.text, colours.faint, colours.accent) for paper in colours[:3]]
-    for pair in (*pairs, (colours.on_accent, colours.accent)):
+    for pair in (*pairs, (colours.on_accent, colours.accent), (colours.on_stop, colours.stop)):
         dark, light = sorted(map(luminance, pair))
         assert (light + 0.05) / (dark + 0.05) >= (7 if theme == "high_contrast" else 4.5), pair

@@ -24,7 +24,7 @@ def test_t19_it_is_labelled_and_starts_disabled_with_the_real_menu(visit):
     expect(preview.get_by_role("heading")).to_be_visible()
     assert preview.get_by_role("heading").inner_text() == LABEL
     expect(preview.get_by_role("group")).to_contain_text("Status: Disabled")
-    entries = [label for entry, label in LABELS.items() if entry not in ("disable", "resume", "share")]
+    entries = [label for entry, label in LABELS.items() if entry not in ("disable", "share")]
     expect(preview.get_by_role("group").get_by_role("button")).to_have_text(entries)
 
 
@@ -32,14 +32,14 @@ def test_t19_it_works_by_keyboard_alone(visit):
     page = visit("/desktop")
     page.get_by_role("link", name="Read the requirements").focus()
     for keys, focused, announced in [
-        ("Tab Tab Enter", "Deny", "Enabling"),
+        ("Tab Tab Tab Enter", "Deny", "Enabling"),
         ("Escape", "Agents: disabled", "Denied"),
-        ("ArrowDown Enter Tab Space", "Agents: enabled", "Enabled"),
-        ("Enter ArrowDown ArrowDown Enter", LABELS["overview"], "at “Overview”"),
+        ("ArrowDown ArrowDown Enter Tab Space", "Agents: enabled", "Enabled"),
+        ("Enter ArrowDown ArrowDown ArrowDown Enter", LABELS["overview"], "at “Overview”"),
         ("Escape Tab Enter", "Agents: paused", "Paused"),
-        ("ArrowDown ArrowDown Enter Enter", "Agents: paused", "Denied"),
-        ("ArrowDown ArrowDown Enter Tab Enter", "Agents: enabled", "Enabled"),
-        ("ArrowUp ArrowUp Enter", "Agents: disabled", "Stopped"),
+        ("ArrowDown ArrowDown ArrowDown Enter Enter", "Agents: paused", "Denied"),
+        ("ArrowDown ArrowDown ArrowDown Enter Tab Enter", "Agents: enabled", "Enabled"),
+        ("ArrowUp ArrowDown Enter", "Agents: disabled", "Stopped"),
     ]:
         for key in keys.split():
             page.keyboard.press(key)

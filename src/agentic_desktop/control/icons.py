@@ -11,11 +11,13 @@ from PySide6.QtGui import QColor, QIcon, QImage, QPainter, QPen, QPixmap, QPolyg
 from agentic_desktop.control.menu import is_held
 from agentic_desktop.model.status import State, Status
 
-Look = State | Literal["paused"]
+# `stop` is no state, but the sign on Stop all.
+Look = State | Literal["paused", "stop"]
 _SIZE = 64
 _DISC = QRectF(5, 5, 54, 54)
 _COLOURS: dict[Look, str] = {
     "paused": "#9a5200",
+    "stop": "#c4161c",
     State.DISABLED: "#4d5358",
     State.ENABLING: "#1c5fb0",
     State.ENABLED: "#13793a",
@@ -56,9 +58,9 @@ def state_pixels(state: Look, size: int) -> bytes:
 
 
 @cache
-def state_png(state: Look) -> bytes:
+def state_png(state: Look, size: int = _SIZE) -> bytes:
     buffer = QBuffer()
-    state_icon(state).pixmap(_SIZE).save(buffer, "PNG")
+    state_icon(state).pixmap(size).save(buffer, "PNG")
     return bytes(buffer.data().data())
 
 
@@ -67,7 +69,7 @@ def _draw_shape(painter: QPainter, state: Look) -> None:
         painter.drawPolygon(_polygon(32, 4, 61, 58, 3, 58))
     elif state in (State.ENABLED, "paused"):
         painter.drawRoundedRect(_DISC, 10, 10)
-    elif state is State.STOPPING:
+    elif state in (State.STOPPING, "stop"):
         painter.drawPolygon(_polygon(21, 5, 43, 5, 59, 21, 59, 43, 43, 59, 21, 59, 5, 43, 5, 21))
     else:
         painter.drawEllipse(_DISC)
@@ -86,7 +88,7 @@ def _draw_mark(painter: QPainter, state: Look) -> None:
         case "paused":
             for x in (24, 40):
                 painter.drawLine(x, 21, x, 43)
-        case State.STOPPING:
+        case State.STOPPING | "stop":
             painter.drawRect(25, 25, 14, 14)
         case State.BLOCKED:
             painter.drawLine(32, 25, 32, 38)

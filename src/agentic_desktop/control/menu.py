@@ -16,25 +16,24 @@ Command = Entry | Literal["resume_now"]
 Choose = Callable[[Command], None]
 
 # Enable and Disable are two entries rather than one that flips, so a late click on one cannot mean the other.
+EVERYDAY: dict[Entry, str] = {"enable": "Enable agent access", "disable": "Disable agent access", "resume": "Resume"}
+PAGES: dict[Entry, str] = {
+    "overview": "Overview…",
+    "agents": "Agents and permissions…",
+    "tasks": "Current tasks…",
+    "activity": "Activity and approvals…",
+    "applications": "Applications and accounts…",
+    "settings": "Settings…",
+}
+# The stop is first and alone. What comes and goes is last, Share and then the details, so that it moves no entry.
 SECTIONS: tuple[dict[Entry, str], ...] = (
-    {
-        "enable": "Enable agent access",
-        "disable": "Disable agent access",
-        "resume": "Resume",
-        "share": "Share more displays",
-    },
-    {
-        "overview": "Overview…",
-        "agents": "Agents and permissions…",
-        "tasks": "Current tasks…",
-        "activity": "Activity and approvals…",
-        "applications": "Applications and accounts…",
-        "settings": "Settings…",
-    },
-    {"stop_all": "Stop all agent activity", "quit": "Quit and disable"},
+    {"stop_all": "Stop all agent activity"},
+    EVERYDAY,
+    PAGES,
+    {"quit": "Quit and disable", "share": "Share more displays"},
 )
 LABELS = {entry: label for section in SECTIONS for entry, label in section.items()}
-MAX_DETAILS = 5
+TRAY_NOTES = 4
 # Of the one window of ours that is not kept above the others.
 MAIN_TITLE = f"{TITLE} control"
 
@@ -62,10 +61,15 @@ def summary(status: Status) -> str:
     return f"{TITLE}: {status.state.capitalize()}{doing}"
 
 
-def details(status: Status) -> list[str]:
+def stop_hint(status: Status) -> str:
+    """The line under Stop all. It is empty where the desktop gives no shortcut."""
+    return f"or press {status.emergency_shortcut}" if status.emergency_shortcut else ""
+
+
+def details(status: Status, most_lines: int = 5) -> list[str]:
     if status.state is not State.ENABLED:
         explanation = status.cause if status.state in (State.BLOCKED, State.ENABLING) else status.notice
-        return textwrap.wrap(one_line(explanation or ""), 60, max_lines=MAX_DETAILS)
+        return textwrap.wrap(one_line(explanation or ""), 60, max_lines=most_lines)
     lines = ["No agent is working"]
     if active := status.active:
         lines = [
@@ -75,8 +79,14 @@ def details(status: Status) -> list[str]:
     if status.unshared_displays:
         lines.append(f"Not shared: {one_line(clipped(', '.join(status.unshared_displays), 48))}")
     if is_held(status) and status.resume_shortcut:
-        return [*lines, f"Resume: {status.resume_shortcut}"]
-    return [*lines, f"Emergency stop: {status.emergency_shortcut}"] if status.emergency_shortcut else lines
+        lines.append(f"Resume: {status.resume_shortcut}")
+    return lines[:most_lines]
+
+
+def tray_notes(status: Status) -> list[str]:
+    """Always as many. A tray's open menu that gains a row scrolls or grows upwards, and so moves every entry."""
+    notes = [TITLE, headline(status), *details(status, TRAY_NOTES - 1)][-TRAY_NOTES:]
+    return notes + [" "] * (TRAY_NOTES - len(notes))
 
 
 def is_held(status: Status) -> bool:
@@ -84,9 +94,7 @@ def is_held(status: Status) -> bool:
 
 
 def offered(status: Status) -> dict[Entry, bool]:
-    """Whether each can be chosen. Resume keeps its place, or a pause would move the others under the pointer."""
+    """Whether each can be chosen. Resume keeps its place, or the others would move under the pointer."""
     is_off = status.state in (State.DISABLED, State.BLOCKED)
-    switch: dict[Entry, bool] = {"enable": True} if is_off else {"disable": True, "resume": is_held(status)}
-    if status.unshared_displays:
-        switch["share"] = True
-    return switch | {entry: True for section in SECTIONS[1:] for entry in section}
+    absent = {"disable" if is_off else "enable", *(() if status.unshared_displays else ("share",))}
+    return {entry: entry != "resume" or is_held(status) for entry in LABELS if entry not in absent}

@@ -7,6 +7,7 @@ from PySide6.QtWidgets import QHBoxLayout, QLabel, QPushButton, QVBoxLayout, QWi
 from agentic_desktop.control import menu
 from agentic_desktop.control.icons import look_of, state_icon
 from agentic_desktop.control.labels import plain_label
+from agentic_desktop.control.stop_button import StopButton
 from agentic_desktop.model.product import TITLE
 from agentic_desktop.model.status import FaceKind, State, Status
 
@@ -14,7 +15,7 @@ WINDOW_TITLE = f"{TITLE} switch"
 _WIDTH, _MARGIN = 280, 24
 _USUAL_LINES = 4
 # The other pages are a click away from the overview.
-_ENTRIES: tuple[menu.Entry, ...] = (*menu.SECTIONS[0], "overview", *menu.SECTIONS[2])
+_ENTRIES: tuple[menu.Entry, ...] = (*menu.EVERYDAY, "overview", *menu.SECTIONS[-1])
 
 
 class SwitchWindow(QWidget):
@@ -33,6 +34,7 @@ class SwitchWindow(QWidget):
         # Sway keeps a window's middle still as it grows, which would move the buttons.
         self._details.setMinimumHeight(_USUAL_LINES * self._details.fontMetrics().lineSpacing())
         self._details.setAlignment(Qt.AlignmentFlag.AlignTop)
+        self._stop = StopButton(choose)
         self._buttons = {command: self._button(command) for command in _ENTRIES}
         heading = QHBoxLayout()
         heading.addWidget(self._shape)
@@ -40,13 +42,14 @@ class SwitchWindow(QWidget):
         self._column = QVBoxLayout(self)
         self._column.addLayout(heading)
         # The details come last, so that the buttons stay under the pointer when an agent starts working.
-        for widget in (*self._buttons.values(), self._details):
+        for widget in (self._stop, *self._buttons.values(), self._details):
             self._column.addWidget(widget)
 
     def present(self, status: Status) -> None:
         self.setWindowIcon(state_icon(look_of(status)))
         self._shape.setPixmap(self.windowIcon().pixmap(28))
         self._headline.setText(menu.headline(status))
+        self._stop.present(status)
         self._details.setText(("\n" if status.state is State.ENABLED else " ").join(menu.details(status)))
         for command, button in self._buttons.items():
             button.setVisible(command in menu.offered(status))
@@ -65,6 +68,6 @@ class SwitchWindow(QWidget):
         self._choose("quit")
 
     def _button(self, command: menu.Entry) -> QPushButton:
-        button = QPushButton(menu.LABELS[command])
+        button = QPushButton(menu.LABELS[command], flat=command == "quit")
         button.clicked.connect(lambda: self._choose(command))
         return button

@@ -23,13 +23,20 @@ class SystemTray:
         self.available = QSystemTrayIcon.isSystemTrayAvailable()
         # Every row always exists, so that a change never replaces the one under the pointer.
         self._menu = QMenu()
-        self._lines = [self._menu.addAction("") for _ in range(1 + menu.MAX_DETAILS)]
         self._entries: dict[menu.Entry, QAction] = {}
         for section in menu.SECTIONS:
-            self._menu.addSeparator()
             for entry, label in section.items():
                 self._entries[entry] = self._menu.addAction(label)
                 self._entries[entry].triggered.connect(lambda _=False, chosen=entry: choose(chosen))
+            if "stop_all" in section:
+                hint = self._menu.addAction("")
+            self._menu.addSeparator()
+        self._lines = [hint, *(self._menu.addAction("") for _ in range(menu.TRAY_NOTES))]
+        stop, bold = self._entries["stop_all"], self._menu.font()
+        bold.setBold(True)
+        stop.setFont(bold)
+        stop.setIcon(state_icon("stop"))
+        stop.setIconVisibleInMenu(True)  # macOS leaves icons out otherwise.
         self._icon = QSystemTrayIcon()
         self._icon.setContextMenu(self._menu)
         self.notifier = _Notifier(self._icon, choose)
@@ -48,8 +55,8 @@ class SystemTray:
         self._icon.activated.connect(on_activated)
 
     def present(self, status: Status) -> None:
-        lines, offered = [menu.headline(status), *menu.details(status)], menu.offered(status)
-        for row, line in zip(self._lines, lines + [""] * len(self._lines), strict=False):
+        lines, offered = [menu.stop_hint(status), *menu.tray_notes(status)], menu.offered(status)
+        for row, line in zip(self._lines, lines, strict=True):
             row.setText(line.replace("&", "&&"))
             row.setEnabled(False)
             row.setVisible(bool(line))

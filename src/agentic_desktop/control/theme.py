@@ -18,12 +18,17 @@ class Colours(NamedTuple):
     faint: str
     accent: str
     on_accent: str
+    # Of the Stop all button.
+    stop: str
+    on_stop: str
 
 
 COLOURS: dict[Theme, Colours] = {
-    "light": Colours("#f4f5f7", "#ffffff", "#ffffff", "#1b1d21", "#666b73", "#1c5fb0", "#ffffff"),
-    "dark": Colours("#24262b", "#1a1c20", "#363940", "#f1f2f4", "#a2a7b0", "#8ab8f5", "#101215"),
-    "high_contrast": Colours("#000000", "#000000", "#000000", "#ffffff", "#c8c8c8", "#ffff00", "#000000"),
+    "light": Colours("#f4f5f7", "#ffffff", "#ffffff", "#1b1d21", "#666b73", "#1c5fb0", "#ffffff", "#b3141a", "#ffffff"),
+    "dark": Colours("#24262b", "#1a1c20", "#363940", "#f1f2f4", "#a2a7b0", "#8ab8f5", "#101215", "#d92128", "#ffffff"),
+    "high_contrast": Colours(
+        "#000000", "#000000", "#000000", "#ffffff", "#c8c8c8", "#ffff00", "#000000", "#b00000", "#ffffff"
+    ),
 }
 # Fusion draws borders and the focus too faintly on dark colours.
 _STYLE = """
@@ -33,6 +38,11 @@ QPushButton {{ background: {button}; padding: 5px 14px; }}
 QPushButton:pressed {{ background: {accent}; color: {on_accent}; }}
 QPushButton:disabled {{ border-style: dashed; background: {window}; color: {faint}; }}
 QPushButton:focus {{ border: 3px solid {accent}; padding: 3px 12px; }}
+QPushButton[stop=true] {{
+    background: {stop}; color: {on_stop}; border: 2px solid {text}; padding: 9px 8px; font-weight: bold; }}
+QPushButton[stop=true]:focus {{ border: 4px solid {accent}; padding: 7px 6px; }}
+QPushButton[stop=true]:pressed {{ background: {on_stop}; color: {stop}; }}
+QPushButton:flat:!focus:!pressed {{ background: transparent; border-color: transparent; }}
 QLineEdit {{ padding: 3px; }}
 QLineEdit:focus {{ border: 2px solid {accent}; padding: 2px; }}
 QPlainTextEdit:focus, QListView:focus, QTableView:focus {{ border: 2px solid {accent}; }}

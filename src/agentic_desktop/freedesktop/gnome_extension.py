@@ -13,7 +13,7 @@ from agentic_desktop.model.product import APP_ID, COMMAND
 
 UUID = "agentic-desktop-layer@w3bs.org"
 # As in the extension's metadata. The shell goes on running the one that it loaded at login.
-VERSION = 3
+VERSION = 4
 OLDEST_SHELL = 45
 GNOME_SHELL = "org.gnome.Shell"
 SHELL_NAME, CONTROL_NAME = f"{APP_ID}.Shell", f"{APP_ID}.Control"

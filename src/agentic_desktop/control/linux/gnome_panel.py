@@ -48,6 +48,7 @@ class GnomePanel:
             "icon": state_png(look_of(status)),
             "word": "" if status.state is State.DISABLED else f"Agents: {look_of(status)}",
             "notes": [TITLE, menu.headline(status), *menu.details(status)],
+            "stop": {"icon": state_png("stop"), "hint": menu.stop_hint(status)},
             "sections": menu.SECTIONS,
             "offered": menu.offered(status),
         }

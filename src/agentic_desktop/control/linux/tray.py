@@ -4,6 +4,7 @@ Qt's own tray item opens no menu on a left click under Wayland, and does not say
 """
 
 import asyncio
+import itertools
 import os
 from collections.abc import Callable, Sequence
 from contextlib import suppress
@@ -12,7 +13,7 @@ from typing import Any
 from dbus_fast import Variant
 
 from agentic_desktop.control import menu
-from agentic_desktop.control.icons import look_of, state_pixels
+from agentic_desktop.control.icons import look_of, state_pixels, state_png
 from agentic_desktop.freedesktop.bus import Bus, BusError
 from agentic_desktop.freedesktop.processes import program_of
 from agentic_desktop.model.product import DISTRIBUTION, TITLE
@@ -22,13 +23,12 @@ _WATCHER = "org.kde.StatusNotifierWatcher"
 _ITEM = "/StatusNotifierItem", "org.kde.StatusNotifierItem"
 _MENU = "/Menu", "com.canonical.dbusmenu"
 _READING_SECONDS = 0.1
-_ICON_SIZES = (22, 32, 64)
+_ICON_SIZES, _MENU_ICON_SIZE = (22, 32, 64), 16
 _Row = dict[str, Variant]
 _SEPARATOR = {"type": Variant("s", "separator")}
 # Every row always exists and keeps its number. A change only relabels, shows and hides them.
-_FIRST_COMMAND = 3 + menu.MAX_DETAILS
-# None is a separator.
-_COMMANDS = dict(enumerate((entry for section in menu.SECTIONS for entry in (None, *section)), _FIRST_COMMAND))
+_COMMANDS = dict(enumerate(menu.LABELS, 1))
+_NUMBERS = {entry: number for number, entry in _COMMANDS.items()}
 
 
 class Tray:
@@ -124,17 +124,18 @@ class Tray:
 
     def _rows(self) -> dict[int, _Row]:
         status = self._status
-        notes = [TITLE, menu.headline(status), *menu.details(status)] if status else [TITLE]
-        notes += [""] * (2 + menu.MAX_DETAILS - len(notes))
+        notes = menu.tray_notes(status) if status else [""] * menu.TRAY_NOTES
         offered = menu.offered(status) if status else {}
-        rows = [
-            *(_row(note, enabled=False, visible=bool(note)) for note in notes),
-            *(
-                _row(menu.LABELS[c], offered.get(c, False), c in offered) if c else _SEPARATOR
-                for c in _COMMANDS.values()
-            ),
-        ]
-        return dict(enumerate(rows, 1))
+        hint = menu.stop_hint(status) if status else ""
+        rows, spare = dict[int, _Row](), itertools.count(len(_COMMANDS) + 1)
+        for section in menu.SECTIONS:
+            for entry, label in section.items():
+                rows[_NUMBERS[entry]] = _row(label, offered.get(entry, False), entry in offered)
+            if "stop_all" in section:
+                rows[_NUMBERS["stop_all"]]["icon-data"] = Variant("ay", state_png("stop", _MENU_ICON_SIZE))
+                rows[next(spare)] = _row(hint, enabled=False, visible=bool(hint))
+            rows[next(spare)] = _SEPARATOR
+        return rows | {next(spare): _row(note, enabled=False, visible=bool(note)) for note in notes}
 
     def _layout(self, parent: int, *_: object) -> list[Any]:
         rows = self._rows()

@@ -14,6 +14,7 @@ from agentic_desktop.control.broker_link import BrokerLink
 from agentic_desktop.control.icons import look_of, state_icon
 from agentic_desktop.control.integration import Installation
 from agentic_desktop.control.labels import plain_label
+from agentic_desktop.control.stop_button import StopButton
 from agentic_desktop.control.window import widgets
 from agentic_desktop.control.window.activity import ActivityPage
 from agentic_desktop.control.window.agents import AgentsPage
@@ -34,7 +35,6 @@ _PAGES: dict[control.Page, type[Page]] = {
     "applications": ApplicationsPage,
     "settings": SettingsPage,
 }
-_SWITCH: tuple[menu.Entry, ...] = ("enable", "disable", "resume", "stop_all")
 
 
 class MainWindow(QWidget):
@@ -48,14 +48,14 @@ class MainWindow(QWidget):
 
         self._list = widgets.named(QListWidget(), "Pages")
         self._list.addItems([menu.LABELS[name].rstrip("…") for name in _PAGES])
-        self._list.setFixedWidth(self._list.sizeHintForColumn(0) + 24)
         self._list.currentRowChanged.connect(self._turn_to)
         self._shape, self._headline = QLabel(), plain_label("", bold=True)
-        self._switch = {entry: widgets.button(menu.LABELS[entry], partial(choose, entry)) for entry in _SWITCH}
+        self._switch = {entry: widgets.button(menu.LABELS[entry], partial(choose, entry)) for entry in menu.EVERYDAY}
+        self._stop = StopButton(choose)
         side = widgets.column(
-            QWidget(), self._list, widgets.row(self._shape, self._headline, None), *self._switch.values()
+            QWidget(), self._stop, self._list, widgets.row(self._shape, self._headline, None), *self._switch.values()
         )
-        side.setFixedWidth(self._list.width())
+        side.setFixedWidth(max(self._list.sizeHintForColumn(0) + 24, self._stop.sizeHint().width()))
 
         services, self._stack = Services(link, choose, installation, self._attempt), QStackedWidget()
         self._pages = [page(services) for page in _PAGES.values()]
@@ -94,6 +94,7 @@ class MainWindow(QWidget):
         self.setWindowIcon(state_icon(look_of(shown.status)))
         self._shape.setPixmap(self.windowIcon().pixmap(24))
         self._headline.setText(menu.headline(shown.status))
+        self._stop.present(shown.status)
         for entry, button in self._switch.items():
             button.setVisible(entry in offered)
             button.setEnabled(offered.get(entry, False))
