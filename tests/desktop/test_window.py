@@ -9,12 +9,12 @@ from PIL import Image, ImageColor
 
 from agentic_desktop.conformance.stage import failure, until
 from agentic_desktop.control import menu
+from agentic_desktop.control.menu import PAGES
 from agentic_desktop.control.theme import COLOURS
 from agentic_desktop.model.errors import Code
 from agentic_desktop.model.product import APP_ID
+from agentic_desktop.model.status import State
 from support.window import Window, opened
-
-PAGES = menu.SECTIONS[1]
 
 
 @pytest.fixture
@@ -23,6 +23,28 @@ def config(stage):
     yield stage.agent.config
     if stage.agent.config.list().config != before:
         stage.allowed(lambda: stage.agent.config.apply(settings=before))
+
+
+@pytest.fixture
+def newcomer(stage):
+    """Registers an agent, which is the first in the window's lists, and returns a way to read it back."""
+
+    def add(policy, **more):
+        stage.allowed(lambda: stage.agent.agents.add("ada", policy, **more))
+        return lambda: next(agent for agent in stage.agent.agents.list().agents if agent.name == "ada")
+
+    yield add
+    stage.agent.agents.remove("ada")
+
+
+def pick(window, application):
+    """On the Applications page: the first that the search finds, in the first agent's column."""
+    window.tab_to("Search applications")
+    window.tap("Ctrl+a")
+    window.type(application)
+    window.tab_to("Applications")
+    window.tap("Ctrl+Home")
+    window.tap("ArrowRight")
 
 
 def test_the_switch_opens_it_and_every_control_has_a_name_and_is_reached_by_tab(stage):
@@ -69,6 +91,107 @@ def test_one_permission_is_given_and_a_limit_set_then_the_agent_is_revoked(stage
         until(lambda: first().revoked, "the revocation")
 
 
+def test_a_level_takes_effect_over_a_rule_under_another_name_and_can_be_forgotten(stage, newcomer, launch):
+    ada, editor = newcomer("restricted", levels="mousepad=none"), launch("mousepad")
+    with opened(stage.rig, "applications") as window:
+        pick(window, "org.xfce.mousepad")
+        window.says("Closed")
+        window.press("Let it look")
+        window.allow()
+        window.says("ada can look at Mousepad.")
+        assert editor.id in [each.id for each in stage.client("ada").windows.list().windows]
+        window.press("Keep it out")
+        window.says("Mousepad is closed to ada.")
+        assert editor.id not in [each.id for each in stage.client("ada").windows.list().windows]
+        window.press("Back to the default")
+        window.allow()
+        window.says("asks you before it first acts there")
+        assert ada().levels == {"org.xfce.mousepad-settings": "none"}  # It goes by `mousepad` too.
+        window.press("Limit it to this application")
+        window.allow()
+        window.says("All others are closed to it")
+        assert [each.id for each in stage.client("ada").windows.list().windows] == [editor.id]
+
+
+def test_opening_a_password_manager_asks_even_where_it_looks_like_narrowing(stage, newcomer):
+    """Only its entry's description says what this one is, and looking is less than the agent does elsewhere."""
+    entry = Path(stage.rig.environ["HOME"], ".local/share/applications/lab.Hoard.desktop")
+    entry.parent.mkdir(parents=True, exist_ok=True)
+    entry.write_text("[Desktop Entry]\nType=Application\nName=Hoard\nExec=true\nGenericName=Password Manager\n")
+    ada = newcomer("desktop")
+    try:
+        with opened(stage.rig, "applications") as window:
+            pick(window, "hoard")
+            window.says("Closed by default")
+            window.press("Let it look")
+            window.says("Only look at lab.hoard")
+            assert ada().levels == {}
+            window.allow()
+            window.says("ada can look at Hoard.")
+        assert [app.id for app in stage.client("ada").apps.list(name="hoard").apps] == ["lab.Hoard"]
+        assert not stage.agent.apps.list(name="hoard").apps
+    finally:
+        entry.unlink()
+
+
+def test_an_application_is_closed_to_all_stays_so_through_the_settings_and_is_opened_again(stage, config, launch):
+    def is_seen():
+        return editor.id in [each.id for each in stage.agent.windows.list().windows]
+
+    editor = launch("mousepad")
+    config.set("closed_apps", ["gone, long ago"])
+    with opened(stage.rig, "applications") as window:
+        pick(window, "gone")
+        window.says("Closed to all agents")
+        pick(window, "org.xfce.mousepad")
+        window.press("Close to all agents")
+        window.says("Mousepad is closed to all agents.")
+        assert not is_seen()
+        window.tap("Ctrl+6")
+        window.press("Fill in the defaults")
+        window.says("Closed applications and the switch at login are left as they are")
+        window.tap("Alt+a")
+        window.says("The settings are in force")
+        assert config.list().config["closed_apps"] == ["gone, long ago", "org.xfce.mousepad"]
+        window.tap("Ctrl+5")
+        window.press("Open to agents again")
+        window.allow()
+        window.says("Each agent has its own level in Mousepad again.")
+        assert is_seen()
+
+
+def test_the_grants_form_keeps_and_edits_the_levels(stage, newcomer):
+    ada = newcomer("restricted", levels={"one, two": "none", "mousepad": "operate"})
+    with opened(stage.rig, "agents") as window:
+        window.tap("Alt+g")
+        window.tap("Home")
+        window.says("with the policy restricted+")
+        window.tap("Alt+s")
+        window.tap("Ctrl+End")
+        window.tap("Enter")
+        window.type("thunar=see")
+        window.tap("Alt+a")
+        window.says("ada is updated")
+        assert (ada().levels, ada().other_apps) == ({"one, two": "none", "mousepad": "operate", "thunar": "see"}, "ask")
+        window.tap("Alt+t")
+        window.tap("ArrowUp")
+        window.tap("Alt+a")
+        until(lambda: ada().other_apps == "see", "the level of the others")
+
+
+def test_the_red_button_stops_and_the_actions_are_told_in_words(stage):
+    button = stage.agent.find(window=stage.window, role="button").elements[0]
+    stage.agent.element.click(button.ref)
+    with opened(stage.rig, "activity") as window:
+        window.says(f"Press “{button.name}” in ")
+        window.says("or press Alt+Super+Escape")
+        window.press("Stop all agent activity")
+        until(lambda: stage.state() is State.DISABLED, "the stop")
+        window.tap("Ctrl+1")
+        window.says(f"first: Press “{button.name}” in ")
+    assert button.name not in repr(stage.agent.status())
+
+
 def test_a_task_is_cancelled_and_the_activity_is_live_filtered_and_exported(stage):
     task = stage.agent.tasks.start("<img src=x> Pay").task
     waiting = stage.meanwhile(lambda: stage.agent.wait.text("never there", window=stage.window, timeout=120))
@@ -79,12 +202,12 @@ def test_a_task_is_cancelled_and_the_activity_is_live_filtered_and_exported(stag
         window.press("Cancel the task")
         assert (failure(waiting).code, stage.agent.tasks.inspect(task.id).task.state) == (Code.CANCELLED, "cancelled")
         window.tap("Ctrl+4")
-        window.says("✗ cancelled")
+        window.says("✗ Cancelled")
         window.tab_to("Search")
         window.type("displays")
         stage.client("watcher").displays.list()
-        until(lambda: {s.name for s in window.heard() if s.role == "cell"} >= {"displays list"}, "the new call")
-        until(lambda: "wait text" not in [seen.name for seen in window.heard()], "the filter")
+        until(lambda: {s.name for s in window.heard() if s.role == "cell"} >= {"List your displays"}, "the new call")
+        until(lambda: "✗ Cancelled" not in [seen.name for seen in window.heard()], "the filter")
         window.press("Export")
         until(lambda: (now := window.focused()) and now.name.startswith("File name"), "the file dialog")
         window.tap("Enter")

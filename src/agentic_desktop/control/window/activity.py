@@ -9,16 +9,36 @@ from agentic_desktop.control.labels import plain_label
 from agentic_desktop.control.window import widgets
 from agentic_desktop.control.window.page import Page, Services, pick_path, save
 from agentic_desktop.model.control import Show
+from agentic_desktop.model.errors import Code
 from agentic_desktop.model.status import AuditEntry
 
-_HEADINGS = ("Time", "Agent", "Operation", "Application", "Outcome", "You")
+_HEADINGS = ("Time", "Agent", "Action", "Outcome", "Your answer")
 _KINDS: dict[object, str] = {
     None: "Everything",
     "approvals": "Approvals",
     "failures": "Failures",
-    "unverified": "Not verified",
+    "unverified": "Not confirmed",
 }
-_MARKS = {"verified": "✓", "unverified": "?", "outcome_unknown": "?", "started": "…"}
+_OUTCOMES: dict[str, str] = {
+    "started": "… Under way",
+    "verified": "✓ Done",
+    "unverified": "? Done, not confirmed",
+    Code.OUTCOME_UNKNOWN: "? May have happened",
+    Code.APPROVAL_REQUIRED: "… You were asked",
+    Code.INVALID: "✗ Asked for wrongly",
+    Code.DISABLED: "✗ Access was off",
+    Code.PAUSED: "✗ Agents were paused",
+    Code.DENIED: "✗ Not allowed",
+    Code.BUSY: "✗ The desktop was in use",
+    Code.UNSUPPORTED: "✗ Not possible here",
+    Code.TARGET_STALE: "✗ It had changed or gone",
+    Code.AMBIGUOUS: "✗ Several things matched",
+    Code.NOT_FOUND: "✗ Not found",
+    Code.TIMEOUT: "✗ Took too long",
+    Code.CANCELLED: "✗ Cancelled",
+}
+_HOW_FAR = {"partial": ", partly done", "unknown": ", may have happened", "complete": ", but was sent"}
+_ANSWERS = {None: "", "allowed": "Allowed", "refused": "Denied", "unanswered": "None"}
 SHOWN = 200
 
 
@@ -26,7 +46,7 @@ class ActivityPage(Page):
     def __init__(self, services: Services):
         super().__init__(services)
         self._agent, self._kind = widgets.choice("Only this agent", {}), widgets.choice("Only this kind", _KINDS)
-        self._text = widgets.named(QLineEdit(placeholderText="Operation or application", maxLength=200), "Search")
+        self._text = widgets.named(QLineEdit(placeholderText="Action or application", maxLength=200), "Search")
         for changed in (self._agent.currentIndexChanged, self._kind.currentIndexChanged, self._text.textChanged):
             changed.connect(lambda _: services.attempt(self._list()))
         self._table, self._note = widgets.Table("Activity", _HEADINGS, wide=2), plain_label("")
@@ -51,7 +71,7 @@ class ActivityPage(Page):
         names = [agent.name for agent in await self.services.agents()]
         widgets.fill(self._agent, {None: "All agents"} | {name: name for name in names})
         waiting = "A prompt is waiting for you. " * bool(shown.status.pause and shown.status.pause.kind == "prompt")
-        kept = f"kept for {shown.config.retention_days} days, and never holds what was typed or seen"
+        kept = f"kept for {shown.config.retention_days} days. It names controls, and never holds what was typed"
         self._note.setText(f"{waiting}The newest {SHOWN} are shown. Activity is {kept}.")
         calls = (await self.command("traces status"))["calls"]
         self._kept.setText(f"Diagnostic traces hold {calls} calls.")
@@ -64,7 +84,10 @@ class ActivityPage(Page):
     async def _list(self) -> None:
         listed = await self.command("audit list", limit=SHOWN, **self._filter())
         self._table.show_rows(
-            (e.request + e.operation, (widgets.local_time(e.at), e.agent, e.operation, e.app, _outcome(e), e.approval))
+            (
+                e.request + e.operation,
+                (widgets.local_time(e.at), e.agent, _action(e), _outcome(e), _ANSWERS[e.approval]),
+            )
             for e in msgspec.convert(listed["entries"], list[AuditEntry])
         )
 
@@ -89,8 +112,10 @@ class ActivityPage(Page):
         return f"{(await self.command(f'{what} clear'))['deleted']} entries are deleted."
 
 
+def _action(entry: AuditEntry) -> str:
+    return entry.action or entry.operation + (f" in {entry.app}" if entry.app else "")
+
+
 def _outcome(entry: AuditEntry) -> str:
-    sent = {"partial": ", sent in part", "unknown": ", perhaps sent"}.get(entry.delivery, "") * (
-        entry.outcome != "started"
-    )
-    return f"{_MARKS.get(entry.outcome, '✗')} {entry.outcome.replace('_', ' ')}{sent}"
+    words = _OUTCOMES.get(entry.outcome, "✗ Failed")
+    return words + _HOW_FAR.get(entry.delivery, "") if words.startswith("✗") else words

@@ -1,82 +1,186 @@
 """Applications and accounts: the same grants, seen from what they reach."""
 
-from PySide6.QtWidgets import QLineEdit
+from collections.abc import Callable, Coroutine
+from functools import partial
+from typing import Any
 
-from agentic_desktop.control.window import widgets
+import msgspec
+from msgspec.structs import replace
+from PySide6.QtGui import QHideEvent
+from PySide6.QtWidgets import QLabel, QLineEdit, QPushButton
+
+from agentic_desktop.control.window import levels, widgets
 from agentic_desktop.control.window.accounts import Accounts
 from agentic_desktop.control.window.page import Page, Services
+from agentic_desktop.model.applications import Application
 from agentic_desktop.model.control import Show
-from agentic_desktop.model.desktop import App
-from agentic_desktop.model.errors import Code, DesktopError
-from agentic_desktop.model.policies import OF_CONNECTORS
+from agentic_desktop.model.policies import OF_CONNECTORS, Access, Level, Policy, strictest
 from agentic_desktop.model.product import APP_ID
 from agentic_desktop.model.status import Agent
+
+_BUTTONS: dict[Level, str] = {"none": "Keep &it out", "see": "Let it loo&k", "operate": "Let it &operate"}
+_SENTENCES: dict[Access, str] = {
+    "none": "{app} is closed to {agent}.",
+    "see": "{agent} can look at {app}.",
+    "ask": "{agent} can look at {app}, and asks you before it first acts there.",
+    "operate": "{agent} can operate {app}.",
+}
 
 
 class ApplicationsPage(Page):
     def __init__(self, services: Services):
         super().__init__(services)
-        self._apps: dict[str, App] = {}
+        self._installed: list[Application] = []
+        self._is_listed = False
+        # Those, and the ones that only a rule names.
+        self._apps: dict[str, Application] = {}
         self._agents: dict[str, Agent] = {}
+        self._closed: tuple[str, ...] = ()
         self._search = widgets.named(QLineEdit(placeholderText="Search applications"), "Search applications")
         self._search.textChanged.connect(self._list)
-        self._table = widgets.Table("Applications", ("Application", "Id", "Agents that may use it"), wide=2)
-        self._table.currentCellChanged.connect(self._offer)
-        self._agent = widgets.choice("Agent", {})
+        self._table = widgets.Table("Applications", (), wide=None)
+        self._table.currentCellChanged.connect(self._follow_column)
+        self._agent, label = widgets.choice("Agent", {}), QLabel("A&gent")
         self._agent.currentIndexChanged.connect(self._offer)
-        self._change = widgets.button("", lambda: services.attempt(self._toggle()))
+        label.setBuddy(self._agent)
+        self._levels = {level: self._button(text, partial(self._set, level)) for level, text in _BUTTONS.items()}
+        self._default = self._button("Back to the de&fault", self._reset)
+        self._limit = self._button("", self._toggle_limit)
+        self._close = widgets.button("", lambda: services.attempt(self._toggle_closed()))
         self._accounts = Accounts(services)
-        change = widgets.row(self._agent, self._change, None)
-        widgets.column(self, self._search, self._table, change, self._accounts)
+        widgets.column(
+            self,
+            self._search,
+            self._table,
+            widgets.row(label, self._agent, *self._levels.values(), self._default, None),
+            widgets.row(self._limit, None, self._close),
+            self._accounts,
+        )
+        self._accounts.setMaximumHeight(10 * self.fontMetrics().lineSpacing())
 
     async def refresh(self, shown: Show) -> None:
-        if not self._apps:
-            installed = sorted(self.services.installation.applications(), key=lambda app: app.name.casefold())
-            self._apps = {app.id: app for app in installed if app.id != APP_ID}
+        if not self._is_listed:
+            self._is_listed = True
+            entries = self.services.installation.applications()
+            self._installed = [Application.named(entry.id, entries) for entry in entries if entry.id != APP_ID]
         agents = filter(_has_the_desktop, await self.services.agents())
         self._agents = {agent.name: agent for agent in agents if not agent.revoked}
+        self._closed = shown.config.closed_apps
+        ruled = set(self._closed).union(*((*agent.apps, *agent.levels) for agent in self._agents.values()))
+        unknown = ruled.difference(*(app.names for app in self._installed))
+        apps = (*self._installed, *(Application.named(name, ()) for name in unknown))
+        self._apps = {app.id: app for app in sorted(apps, key=lambda app: (app.label.casefold(), app.id))}
         widgets.fill(self._agent, {name: name for name in self._agents})
         self._list()
         await self._accounts.refresh()
 
+    def hideEvent(self, event: QHideEvent) -> None:
+        self._is_listed = False  # More may have been installed by the next visit.
+        super().hideEvent(event)
+
+    def _button(self, text: str, change: Callable[[Agent, Application], Coroutine[Any, Any, str]]) -> QPushButton:
+        def pressed() -> None:
+            if (agent := self._chosen_agent) and (app := self._chosen_app):
+                self.services.attempt(change(agent, app))
+
+        return widgets.button(text, pressed)
+
+    @property
+    def _chosen_agent(self) -> Agent | None:
+        return self._agents.get(self._agent.currentData())
+
+    @property
+    def _chosen_app(self) -> Application | None:
+        return self._apps.get(self._table.chosen or "")
+
+    def _is_closed(self, app: Application) -> bool:
+        return not app.names.isdisjoint(self._closed)
+
     def _list(self) -> None:
-        wanted = self._search.text().casefold()
+        wanted = self._search.text().strip().casefold()
+        self._table.show_headings(("Application", *self._agents, "Note", "Id"))
         self._table.show_rows(
-            (
-                app.id,
-                (app.name, app.id, ", ".join(n for n, agent in self._agents.items() if _reaches(agent, app)) or "None"),
-            )
+            (app.id, (app.label, *(self._level(a.grant, app) for a in self._agents.values()), self._note(app), app.id))
             for app in self._apps.values()
             if any(wanted in name for name in app.names)
         )
         self._offer()
 
-    def _choice(self) -> tuple[Agent, App] | None:
-        agent, app = self._agents.get(self._agent.currentData()), self._apps.get(self._table.chosen or "")
-        return (agent, app) if agent and app else None
+    def _level(self, grant: Policy, app: Application) -> str:
+        if self._is_closed(app):
+            return "Closed to all"
+        if app.keeps_secrets and app.names.isdisjoint((*grant.apps, *grant.levels)):
+            return "Closed by default"
+        return levels.WORDS[levels.access(grant, app)]
+
+    def _note(self, app: Application) -> str:
+        notes = {
+            "Closed to all agents": self._is_closed(app),
+            "Keeps passwords": app.keeps_secrets,
+            "Can run commands": app.runs_commands,
+            "Not among those installed": not app.is_installed,
+        }
+        return next((note for note, applies in notes.items() if applies), "")
+
+    def _follow_column(self, _row: int, column: int, _row_before: int, _column_before: int) -> None:
+        """Picking an agent's cell picks the agent."""
+        if self._table.hasFocus() and 1 <= column <= len(self._agents):
+            self._agent.setCurrentIndex(column - 1)
+        self._offer()
 
     def _offer(self) -> None:
-        chosen = self._choice()
-        self._change.setEnabled(chosen is not None)
-        if chosen is None or not chosen[0].apps:
-            self._change.setText("&Limit it to this application")
-        else:
-            self._change.setText("&Take this application away" if _reaches(*chosen) else "&Add this application…")
+        agent, app = self._chosen_agent, self._chosen_app
+        is_open = bool(agent and app and not self._is_closed(app))
+        for level, button in self._levels.items():
+            button.setEnabled(is_open and (level != "operate" or bool(agent and agent.grant.operates)))
+        for button in (self._default, self._limit):
+            button.setEnabled(is_open)
+        self._limit.setText("&Lift its limit…" if agent and agent.apps else "&Limit it to this application")
+        self._close.setEnabled(app is not None)
+        self._close.setText("Open to age&nts again…" if app and self._is_closed(app) else "Close to all age&nts")
 
-    async def _toggle(self) -> str | None:
-        if not (chosen := self._choice()):
+    async def _set(self, level: Level, agent: Agent, app: Application) -> str:
+        if level == levels.access(agent.grant, app) == agent.grant.usual_access and not app.keeps_secrets:
+            return _sentence(agent, app)
+        return await self._change(agent, app, levels.at_level(agent.grant, app, level, self._installed))
+
+    async def _reset(self, agent: Agent, app: Application) -> str:
+        original = next((each for each in await self.services.policies() if each.id == agent.policy.rstrip("+")), None)
+        return await self._change(agent, app, levels.at_default(agent.grant, app, original, self._installed))
+
+    async def _toggle_limit(self, agent: Agent, app: Application) -> str:
+        said = await self._change(agent, app, replace(agent.grant, apps=() if agent.apps else (app.id,)))
+        return f"{agent.name} is no longer limited to a list." if agent.apps else f"{said} All others are closed to it."
+
+    async def _change(self, agent: Agent, app: Application, wanted: Policy) -> str:
+        held = agent.grant
+        before, after = levels.access(held, app), levels.access(wanted, app)
+        # The broker opens a password manager only once a prompt has named it, and `renew` always prompts.
+        renew = app.keeps_secrets and strictest(before, after) == before and after != "none"
+        if wanted == held and not renew:
+            return _sentence(agent, app)
+        # Where it can, it sends only the levels that differ, so that a folder that has gone cannot fail a closing.
+        names = (name for name in (*held.levels, *wanted.levels) if held.levels.get(name) != wanted.levels.get(name))
+        changes = {name: wanted.levels.get(name, "default") for name in names}
+        adds_to_list = any(level in ("see", "operate") and name not in held.apps for name, level in changes.items())
+        as_rules = wanted.apps != held.apps or (held.apps and adds_to_list)
+        arguments = {"rules": wanted.rules()} if as_rules else {"levels": changes}
+        reply = await self.command("agents update", name=agent.name, renew=renew, **arguments)
+        return _sentence(msgspec.convert(reply["agent"], Agent), app)
+
+    async def _toggle_closed(self) -> str | None:
+        if not (app := self._chosen_app):
             return None
-        agent, app = chosen
-        others = [name for name in agent.apps if name not in app.names]
-        apps = others if agent.apps and _reaches(agent, app) else [*others, app.id]
-        if not apps:  # None would mean all of them.
-            raise DesktopError(Code.INVALID, f"That is the only application of {agent.name}.", "Revoke it instead.")
-        await self.command("agents update", name=agent.name, rules=agent.grant.rules() | {"apps": apps})
-        return f"{agent.name} is limited to {', '.join(apps)}."
+        opens = self._is_closed(app)
+        closed = levels.leaving_out(self._closed, app, self._installed) if opens else [*self._closed, app.id]
+        await self.command("config set", name="closed_apps", value=closed)
+        return (
+            f"Each agent has its own level in {app.label} again." if opens else f"{app.label} is closed to all agents."
+        )
 
 
-def _reaches(agent: Agent, app: App) -> bool:
-    return not agent.apps or not app.names.isdisjoint(agent.apps)
+def _sentence(agent: Agent, app: Application) -> str:
+    return _SENTENCES[levels.access(agent.grant, app)].format(agent=agent.name, app=app.label)
 
 
 def _has_the_desktop(agent: Agent) -> bool:

@@ -2,10 +2,11 @@
 
 from typing import Any
 
-from PySide6.QtWidgets import QButtonGroup, QFormLayout, QGridLayout, QLineEdit, QPlainTextEdit, QRadioButton, QWidget
+from PySide6.QtWidgets import QButtonGroup, QFormLayout, QGridLayout, QLineEdit, QRadioButton, QWidget
 
 from agentic_desktop.control.labels import plain_label, warning
 from agentic_desktop.control.window import widgets
+from agentic_desktop.control.window.levels import WORDS
 from agentic_desktop.control.window.page import Services, pick_path
 from agentic_desktop.model.policies import BROAD_CONTROL, MEANINGS, Permission, Policy
 
@@ -13,12 +14,16 @@ _NO, _ASK, _YES = range(3)
 _ANSWERS = {_NO: "No", _ASK: "Ask", _YES: "Yes"}
 # By a policy's key, its label and what an empty field means.
 _FIELDS = {
-    "apps": ("Only these app&lications", "All applications"),
+    "apps": ("Only these app&lications", "No such limit"),
     "origins": ("&Web origins", "None"),
     "accounts": ("A&ccounts", "None"),
     "duration": ("&Duration", "No limit. For example: 2h"),
     "action_limit": ("Action l&imit", "No limit"),
 }
+_ABOUT_LEVELS = (
+    "The levels are none, see and operate. Your remembered answers are among them. "
+    "A password manager is closed unless it is named."
+)
 
 
 class GrantForm(QWidget):
@@ -38,11 +43,18 @@ class GrantForm(QWidget):
         self._warning = warning(BROAD_CONTROL)
 
         form, self._fields = QFormLayout(), dict[str, QLineEdit]()
+        self._levels = widgets.Lines("None. One on each line, such as firefox=see")
+        self._other_apps = widgets.choice("Other applications", dict(WORDS.items()))
         for key, (label, empty) in _FIELDS.items():
             self._fields[key] = QLineEdit(placeholderText=empty)
             form.addRow(label, self._fields[key])
-        self._folders = QPlainTextEdit(placeholderText="None. One on each line.", tabChangesFocus=True)
-        self._folders.setFixedHeight(3 * self._folders.fontMetrics().lineSpacing() + 12)
+            if key == "apps":
+                form.addRow("Application level&s", self._levels)
+                form.addRow("", plain_label(_ABOUT_LEVELS))
+                form.addRow("O&ther applications", self._other_apps)
+        # With a list of applications, all others are closed.
+        self._fields["apps"].textChanged.connect(lambda text: self._other_apps.setEnabled(not text.strip()))
+        self._folders = widgets.Lines("None. One on each line.")
         form.addRow("&Folders", self._folders)
         form.addRow(
             "", widgets.row(widgets.button("Add a folder…", lambda: services.attempt(self._add_folder())), None)
@@ -59,7 +71,9 @@ class GrantForm(QWidget):
         for key, field in self._fields.items():
             value = rules.get(key, "")
             field.setText(", ".join(value) if isinstance(value, list) else str(value))
-        self._folders.setPlainText("\n".join(policy.folders))
+        self._folders.show_items(policy.folders)
+        self._levels.show_items(f"{app}={level}" for app, level in policy.levels.items())
+        self._other_apps.setCurrentIndex(self._other_apps.findData(policy.other_apps))
 
     def rules(self) -> dict[str, Any]:
         """The broker checks them."""
@@ -68,7 +82,9 @@ class GrantForm(QWidget):
             "id": self._id,
             "permissions": [permission for permission, answer in answers.items() if answer != _NO],
             "ask": [permission for permission, answer in answers.items() if answer == _ASK],
-            "folders": self._folders.toPlainText().splitlines(),
+            "folders": self._folders.items,
+            "levels": self._levels.items,
+            "other_apps": self._other_apps.currentData(),
             **{key: field.text() for key, field in self._fields.items()},
         }
 

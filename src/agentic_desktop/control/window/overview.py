@@ -10,7 +10,7 @@ from agentic_desktop.control.window.first_run import FirstRun
 from agentic_desktop.control.window.page import Page, Services
 from agentic_desktop.model.control import Show
 from agentic_desktop.model.desktop import Capability
-from agentic_desktop.model.status import Health, State, Status
+from agentic_desktop.model.status import AuditEntry, Health, State, Status, StopReport
 from agentic_desktop.model.text import printable
 
 _MEANINGS = {
@@ -25,6 +25,8 @@ _PAUSES = {
     "takeover": "You took over. Agents see nothing and can do nothing until you resume.",
     "handover": "An agent has handed the desktop to you. None sees it until you resume.",
 }
+# Of the log's newest entries, for the words of the actions at a stop.
+_SEARCHED = 200
 
 
 class OverviewPage(Page):
@@ -43,11 +45,25 @@ class OverviewPage(Page):
     async def refresh(self, shown: Show) -> None:
         status = shown.status
         self._meaning.setText(_PAUSES[status.pause.kind] if status.pause else _MEANINGS[status.state])
-        self._details.setText(printable("\n".join(_explanation(status))))
+        at_stop = await self._actions_at(status.last_stop) if status.last_stop else []
+        self._details.setText(printable("\n".join((*_explanation(status), *at_stop))))
         health = msgspec.convert(await self.command("audit health"), Health)
         self._health.setText(str(health))
         self._counts.setVisible(health.seconds_to_first_verified is not None)
         await self._first_run.refresh(status, health)
+
+    async def _actions_at(self, stop: StopReport) -> list[str]:
+        """Their words come from the log. Every agent can read the status, so that names no application or control."""
+        listed = msgspec.convert((await self.command("audit list", limit=_SEARCHED))["entries"], list[AuditEntry])
+        words = {(e.request, e.agent, e.operation): e.action for e in sorted(listed, key=lambda entry: entry.at)}
+        kinds = {"Done": stop.completed, "Cancelled": stop.cancelled, "May have happened": stop.outcome_unknown}
+        lines = ["", f"Actions at the stop of {widgets.local_time(stop.at)}"]
+        for kind, actions in kinds.items():
+            lines.append(f"{kind}:" if actions else f"{kind}: none")
+            for each in actions:
+                action = words.get((each.request, each.agent, each.operation)) or each.operation
+                lines.append(f"  •  {each.agent}: {action}" + ", partly done" * (each.delivery == "partial"))
+        return lines
 
     async def _diagnose(self) -> str:
         checks = msgspec.convert((await self.command("doctor"))["checks"], list[Capability])
@@ -64,6 +80,4 @@ def _explanation(status: Status) -> list[str]:
         lines.append(f"What to do: {status.remedy}")
     if status.notice and status.notice != status.cause:
         lines.append(status.notice)
-    if status.last_stop:
-        lines += ["", f"Actions at the stop of {widgets.local_time(status.last_stop.at)}", *status.last_stop.lines()]
     return lines

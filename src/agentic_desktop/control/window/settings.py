@@ -1,5 +1,6 @@
 """Settings."""
 
+from collections.abc import Collection
 from typing import Any, get_args
 
 import msgspec
@@ -16,20 +17,26 @@ _NOTES = {
     "pause_on_input": "",
     "traces": "For finding a fault. They stay on this machine, and Activity exports or deletes them.",
     "autostart": "Agent access always starts disabled.",
+    "closed_apps": "This wins over every grant. You can also pick them in Applications and accounts.",
 }
+# Filling in the defaults would open what the human has closed, and undo what `setup` did.
+_WITHOUT_DEFAULT = ("closed_apps", "autostart")
+_Field = QCheckBox | QComboBox | QLineEdit | widgets.Lines
 
 
 class SettingsPage(Page):
     def __init__(self, services: Services):
         super().__init__(services)
         self._loaded: Config | None = None
-        form, self._fields = QFormLayout(), dict[str, QCheckBox | QComboBox | QLineEdit]()
+        form, self._fields = QFormLayout(), dict[str, _Field]()
         form.setVerticalSpacing(10)
         self._notes = {name: plain_label(note) for name, note in _NOTES.items()}
         for field in msgspec.structs.fields(Config):
             label, choices = LABELS[field.name], [each for each in get_args(field.type) if isinstance(each, str)]
             if field.type is bool:
                 self._fields[field.name] = QCheckBox(label)
+            elif isinstance(field.default, tuple):
+                self._fields[field.name] = widgets.Lines("None. One name on each line.")
             elif choices:
                 self._fields[field.name] = widgets.choice(label, {each: spoken(each) for each in choices})
             else:
@@ -38,7 +45,7 @@ class SettingsPage(Page):
             if field.name in self._notes:
                 form.addRow("", self._notes[field.name])
         apply = widgets.button("&Apply…", lambda: services.attempt(self._apply()))
-        defaults = widgets.button("Fill in the &defaults", lambda: self._load(Config()))
+        defaults = widgets.button("Fill in the &defaults", lambda: services.attempt(self._fill_in_defaults()))
         widgets.column(
             self, widgets.scrolling(widgets.column(QWidget(), form, None)), widgets.row(apply, None, defaults)
         )
@@ -50,15 +57,23 @@ class SettingsPage(Page):
             self._loaded = shown.config
             self._load(shown.config)
 
-    def _load(self, config: Config) -> None:
+    async def _fill_in_defaults(self) -> str:
+        self._load(Config(), but=_WITHOUT_DEFAULT)
+        return "Apply puts the defaults in force. Closed applications and the switch at login are left as they are."
+
+    def _load(self, config: Config, but: Collection[str] = ()) -> None:
         for name, field in self._fields.items():
+            if name in but:
+                continue
             value = getattr(config, name)
             if isinstance(field, QCheckBox):
                 field.setChecked(value)
             elif isinstance(field, QComboBox):
                 field.setCurrentIndex(field.findData(value))
+            elif isinstance(field, widgets.Lines):
+                field.show_items(value)
             else:
-                field.setText(", ".join(value) if isinstance(value, tuple) else str(value))
+                field.setText(str(value))
 
     async def _say_what_is_noticed(self) -> None:
         parts = (await self.command("capabilities"))["capabilities"]
@@ -70,7 +85,9 @@ class SettingsPage(Page):
         return "The settings are in force."
 
 
-def _value(field: QCheckBox | QComboBox | QLineEdit) -> Any:
+def _value(field: _Field) -> Any:
+    if isinstance(field, widgets.Lines):
+        return field.items
     if isinstance(field, QCheckBox):
         return field.isChecked()
     return field.currentData() if isinstance(field, QComboBox) else field.text()

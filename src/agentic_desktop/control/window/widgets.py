@@ -1,5 +1,6 @@
 """What the pages are built from."""
 
+import html
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from datetime import datetime
 from typing import TypeVar
@@ -13,6 +14,7 @@ from PySide6.QtWidgets import (
     QHeaderView,
     QLabel,
     QLayout,
+    QPlainTextEdit,
     QPushButton,
     QScrollArea,
     QTableWidget,
@@ -101,12 +103,29 @@ def local_time(stamp: str) -> str:
     return moment.strftime("%H:%M:%S" if moment.date() == datetime.now().date() else "%Y-%m-%d %H:%M")
 
 
+class Lines(QPlainTextEdit):
+    """A short list, with an item on each line, since an item may hold a comma."""
+
+    def __init__(self, if_empty: str):
+        super().__init__(placeholderText=if_empty, tabChangesFocus=True)
+        self.setFixedHeight(3 * self.fontMetrics().lineSpacing() + 12)
+
+    @property
+    def items(self) -> list[str]:
+        return self.toPlainText().splitlines()
+
+    def show_items(self, items: Iterable[str]) -> None:
+        self.setPlainText("\n".join(items))
+
+
 class Table(QTableWidget):
-    def __init__(self, name: str, headings: Sequence[str], wide: int):
-        super().__init__(0, len(headings))
+    def __init__(self, name: str, headings: Sequence[str], wide: int | None):
+        """The column `wide` gets the room that is left. With None, each is shown whole and the table scrolls."""
+        super().__init__()
+        self._headings: Sequence[str] = ()
+        self._wide = wide
         self._rows: list[tuple[str, Sequence[object]]] = []
         self.setAccessibleName(name)
-        self.setHorizontalHeaderLabels(list(headings))
         self.setSelectionBehavior(QAbstractItemView.SelectionBehavior.SelectRows)
         self.setSelectionMode(QAbstractItemView.SelectionMode.SingleSelection)
         self.setEditTriggers(QAbstractItemView.EditTrigger.NoEditTriggers)
@@ -117,8 +136,19 @@ class Table(QTableWidget):
         header = self.horizontalHeader()
         header.setDefaultAlignment(Qt.AlignmentFlag.AlignLeft)
         header.setHighlightSections(False)
-        header.setSectionResizeMode(wide, QHeaderView.ResizeMode.Stretch)
-        self._narrow = [index for index in range(len(headings)) if index != wide]
+        self.show_headings(headings)
+
+    def show_headings(self, headings: Sequence[str]) -> None:
+        """Rows of the same length must follow."""
+        if headings == self._headings:
+            return
+        self._headings, self._rows = headings, [(key, ()) for key, _ in self._rows]
+        self.setColumnCount(len(headings))
+        self.setHorizontalHeaderLabels(list(headings))
+        if self._wide is None:
+            self.horizontalHeader().setStretchLastSection(True)
+        else:
+            self.horizontalHeader().setSectionResizeMode(self._wide, QHeaderView.ResizeMode.Stretch)
 
     @property
     def chosen(self) -> str | None:
@@ -134,8 +164,12 @@ class Table(QTableWidget):
         for y, (_, cells) in enumerate(listed):
             for x, cell in enumerate(cells):
                 text = one_line("" if cell is None else str(cell))
-                item.setText(text) if (item := self.item(y, x)) else self.setItem(y, x, QTableWidgetItem(text))
-        for index in self._narrow:
+                if (item := self.item(y, x)) is None:
+                    self.setItem(y, x, item := QTableWidgetItem())
+                item.setText(text)
+                if x == self._wide:  # It may be cut short. A tooltip is markup.
+                    item.setToolTip(text and f"<p>{html.escape(text)}</p>")
+        for index in set(range(self.columnCount())) - {self._wide}:
             self.setColumnWidth(
                 index, max(self.sizeHintForColumn(index), self.horizontalHeader().sectionSizeHint(index)) + 14
             )
