@@ -26,6 +26,8 @@ def test_the_window_leads_to_a_first_verified_task(unprepared):
         rig.consent()
         window.says("Enable agent access: done")
         window.press("Run a practice task")
+        window.says("operate practice from now on?")
+        window.allow()
         window.says("agents configure claude-code")
         (call,) = rig.cli("audit", "list", "--match", "element set")["data"]["entries"]
         assert (call["agent"], call["outcome"]) == ("claude-code", "verified")

@@ -12,12 +12,13 @@ from contextlib import suppress
 from agentic_desktop.clients.cli.output import report
 from agentic_desktop.clients.python import Desktop
 from agentic_desktop.model.envelope import Reply
-from agentic_desktop.model.errors import DesktopError
+from agentic_desktop.model.errors import Code, DesktopError
 from agentic_desktop.model.product import PRACTICE_MODULE, module_command
 
 TITLE, TEXT = "Practice window", "Hello from your agent. Grüße, Привет!"
 # For the human to see the result.
 PAUSE_SECONDS = 2.5
+ANSWER_SECONDS = 300
 
 
 def practise(agent: str) -> None:
@@ -31,17 +32,30 @@ def practise(agent: str) -> None:
             assert field is not None
             with suppress(DesktopError):
                 desktop.cursor.highlight(field.ref, duration=PAUSE_SECONDS)
-            desktop.element.set(field.ref, TEXT, require_verified=True)
+            _fill_in(desktop, field.ref)
             desktop.tasks.end()
             time.sleep(PAUSE_SECONDS)
         finally:
             shown.kill()
 
 
+def _fill_in(desktop: Desktop, ref: str) -> None:
+    """A `restricted` agent's first action asks the human, who may read that prompt slowly the first time."""
+    try:
+        desktop.element.set(ref, TEXT, require_verified=True)
+    except DesktopError as error:
+        if error.code != Code.APPROVAL_REQUIRED:
+            raise
+        desktop.wait.approval(error.details["approval"], timeout=ANSWER_SECONDS)
+        desktop.element.set(ref, TEXT, require_verified=True)
+
+
 def show_window() -> int:
     from PySide6.QtWidgets import QApplication, QFormLayout, QLineEdit, QWidget
 
     os.environ["QT_LINUX_ACCESSIBILITY_ALWAYS_ON"] = "1"
+    # Or on Wayland it goes by Python's name, and the human's answer would hold for other programs too.
+    QApplication.setDesktopFileName("practice")
     application, window = QApplication(["practice"]), QWidget(windowTitle=TITLE, minimumWidth=440)
     QFormLayout(window).addRow("Greeting", QLineEdit())
     window.show()

@@ -59,7 +59,8 @@ class FirstRun(QWidget):
             ),
             _Step(
                 "4. Watch a first task",
-                "A script acts as your agent. It fills in a practice window, and checks the result.",
+                "A script acts as your agent. It fills in a practice window, and checks the result. "
+                "A restricted agent asks you first, as it will in each application.",
                 widgets.row(widgets.button("&Run a practice task", lambda: services.attempt(self._practise())), None),
             ),
         ]
