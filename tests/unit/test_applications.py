@@ -64,6 +64,15 @@ def test_an_unknown_application_is_known_by_its_desktop_entry(tmp_path):
     assert [(app.keeps_secrets, app.runs_commands) for app in found] == [(True, False), (False, True), (False, False)]
 
 
+def test_a_rule_for_a_second_entry_holds_for_the_windows_that_it_opens(tmp_path):
+    lines = {"thunar": "Exec=thunar", "rename": "Exec=thunar --bulk", "web": "Exec=thunar --app\nStartupWMClass=web"}
+    (folder := tmp_path / "applications").mkdir()
+    for name, more in lines.items():
+        (folder / f"{name}.desktop").write_text(f"[Desktop Entry]\nType=Application\nName={name}\n{more}\n")
+    installed = entries.installed({"XDG_DATA_HOME": str(tmp_path), "XDG_DATA_DIRS": str(tmp_path)})
+    assert Application.named("thunar", installed).names == {"thunar", "rename"}
+
+
 RECTS = st.builds(Rect, st.integers(-5, 15), st.integers(-5, 15), st.integers(1, 12), st.integers(1, 12))
 
 

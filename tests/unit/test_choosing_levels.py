@@ -3,7 +3,7 @@
 import pytest
 from msgspec.structs import replace
 
-from agentic_desktop.control.window.levels import access, at_default, at_level, leaving_out
+from agentic_desktop.control.window.levels import at_default, at_level, leaving_out
 from agentic_desktop.model.applications import Application
 from agentic_desktop.model.desktop import App
 from agentic_desktop.model.errors import DesktopError
@@ -17,6 +17,10 @@ ENTRIES = [
     App("org.telegram.desktop", "Telegram"),
 ]
 WRITER, CALC, KEEPASS, TELEGRAM = KNOWN = [Application.named(entry.id, ENTRIES) for entry in ENTRIES]
+
+
+def access(grant, app):
+    return grant.access_to(app, grant.opened)
 
 
 @pytest.mark.parametrize("level", ["none", "see", "operate"])

@@ -37,7 +37,7 @@ class Grants:
     async def change_policy(self, name: str, policy: Policy, renew: bool) -> Agent:
         agent = await self._roster.get(name)
         if renew or not policy.within(agent.grant):
-            await self._core.prompts.ask(questions.grant(name, policy))
+            await self._core.prompts.ask(questions.grant(name, policy, agent.grant))
             await self._replace(agent, policy)
         elif policy != agent.grant:
             stored = self._roster.narrow(agent, policy)

@@ -55,20 +55,25 @@ def _abilities(policy: Policy) -> Iterator[str]:
 
 
 def _levels(policy: Policy) -> Iterator[str]:
-    wording = {"none": "Not see or use {}", "see": "Only look at {}", "operate": "Work in {}"}
+    wording = {"none": "Nothing in {}: it is closed", "see": "Only look at {}", "operate": "Work in {}"}
     yield from (wording[level].format(one_line(app)) for app, level in policy.levels.items())
 
 
 def _limits(policy: Policy) -> str:
+    """Whole sentences, on where and for how long."""
     where = {
-        "none": "only in the applications named below",
-        "see": "in all applications but password managers" + ", only looking" * policy.operates,
-        "ask": "in all applications but password managers, asking you before it first acts in each",
-        "operate": "in all applications but password managers",
+        "none": "It gets only the applications that are named here.",
+        "see": "It sees every application" + ", and operates none unless that is named here" * policy.operates + ".",
+        "ask": "It sees every application, and asks you before it first acts in each.",
+        "operate": "It gets every application.",
     }[policy.usual_access]
-    where = f"only in {', '.join(policy.apps)}" if policy.apps else where
-    span = f"for {duration_text(policy.minutes)} from now" if policy.minutes else "with no time limit"
-    return f"{where}, {span}" + (f", for {policy.action_limit} actions" if policy.action_limit else "")
+    if policy.apps:
+        where = f"It gets only {one_line(', '.join(policy.apps))}."
+    elif not policy.is_confined:
+        is_named = any(map(is_password_manager, policy.opened))
+        where += " Other password managers stay closed." if is_named else " Password managers stay closed."
+    span = f"This lasts {duration_text(policy.minutes)} from now" if policy.minutes else "There is no time limit"
+    return f"{where} {span}" + (f", and it has {policy.action_limit} actions." if policy.action_limit else ".")
 
 
 def _warning(policy: Policy) -> str | None:
@@ -77,11 +82,14 @@ def _warning(policy: Policy) -> str | None:
     return " ".join(filter(None, (secrets, policy.warning))) or None
 
 
-def grant(name: str, policy: Policy) -> Prompt:
+def grant(name: str, policy: Policy, held: Policy | None = None) -> Prompt:
+    dropped = (
+        [app for app, level in held.levels.items() if level != "operate" and app not in policy.levels] if held else []
+    )
     return Prompt(
         question=f"Give the agent “{name}” the policy “{policy.id}”?",
-        explanation=f"Whenever agent access is enabled, it will be able to do this {_limits(policy)}:",
-        points=tuple(_abilities(policy)),
+        explanation=f"{_limits(policy)} Whenever agent access is enabled, it can:",
+        points=(*_abilities(policy), *(f"Use {one_line(app)} like any other application again" for app in dropped)),
         warning=_warning(policy),
         footnote=_PROVIDER,
     )
@@ -92,7 +100,7 @@ def more(name: str, held: Policy, wanted: Policy, reason: str) -> Prompt:
     added += [f"Work in {one_line(app)}" for app in wanted.apps if app not in held.apps]
     return Prompt(
         question=f"Give the agent “{name}” {'more access' if added else 'its grant again'}?",
-        explanation=f"Its grant will hold {_limits(wanted)}. It will {'also ' * bool(added)}be able to:",
+        explanation=f"{_limits(wanted)} It will {'also ' * bool(added)}be able to:",
         points=tuple(added or _abilities(wanted)),
         agents_words=(one_line(reason),),
         warning=_warning(wanted),
@@ -103,7 +111,7 @@ def more(name: str, held: Policy, wanted: Policy, reason: str) -> Prompt:
 def keep_policy(policy: Policy, holders: list[str]) -> Prompt:
     return Prompt(
         question=f"Keep the policy “{policy.id}”" + (f", and give it to {', '.join(holders)}?" if holders else "?"),
-        explanation=f"An agent that has it can do this {_limits(policy)}:",
+        explanation=f"This is for an agent that has it. {_limits(policy)} It can:",
         points=tuple(_abilities(policy)),
         warning=_warning(policy),
     )
@@ -141,7 +149,7 @@ def first_action(agent: str, app: Application, action: str, window: Window | Non
         explanation="It wants to begin with this:",
         points=(action, *about_window(window)),
         warning=_runs_commands(app),
-        footnote="Your answer is remembered, and Applications and accounts changes it. After Deny it can still look.",
+        footnote="If you deny, it can still look. Your answer is kept, under Applications and accounts.",
         by_agent=True,
     )
 
@@ -199,9 +207,11 @@ def approve_adapter(adapter: InstalledAdapter, manifest: Manifest) -> Prompt:
 
 
 def change_config(old: config.Config, new: config.Config) -> Prompt:
+    opened = [app for app in old.closed_apps if app not in new.closed_apps]
     warnings = {
         "traces": "Passwords that a field does not mark as such can end up on your disk." * (new.traces == "full"),
         "pause_on_input": "Agents will go on while you use the mouse." * (new.pause_on_input == "never"),
+        "closed_apps": f"Agents will get {one_line(', '.join(opened))} again." * bool(opened),
         "retention_days": "Older activity is deleted." * (new.retention_days < old.retention_days),
     }
     changed = new.changes_from(old)

@@ -190,4 +190,5 @@ def _policy(row: sqlite3.Row) -> Policy:
 def _agent(row: sqlite3.Row) -> Agent:
     rules = msgspec.structs.asdict(_policy(row))
     kept = {column: row[column] for column in ("name", "added", "expires", "actions_left")}
+    kept["confirmed"] = msgspec.json.decode(row["confirmed"], type=tuple[str, ...])
     return Agent(policy=rules.pop("id"), revoked=row["token_hash"] is None, **rules, **kept)

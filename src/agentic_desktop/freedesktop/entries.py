@@ -17,7 +17,9 @@ _RUN_COMMANDS = {"TerminalEmulator", "IDE", "Debugger", "Development", "FileMana
 
 
 def installed(environ: Mapping[str, str]) -> list[App]:
-    return [_app(app_id, entry) for app_id, entry in launchable(environ).items()]
+    found = launchable(environ)
+    ids = {app_id.rpartition(".")[2].casefold(): app_id for app_id in found}
+    return [_app(app_id, entry, ids) for app_id, entry in found.items()]
 
 
 def launchable(environ: Mapping[str, str]) -> dict[str, Mapping[str, str]]:
@@ -77,8 +79,10 @@ def _read(path: Path, group: str = "Desktop Entry") -> Mapping[str, str]:
         return {}  # The desktop's own launcher skips it too.
 
 
-def _app(app_id: str, entry: Mapping[str, str]) -> App:
+def _app(app_id: str, entry: Mapping[str, str], ids: Mapping[str, str]) -> App:
+    """`ids` has every entry's id by its last word."""
     program = Path(command_of(entry)[0]).name
+    main = None if "StartupWMClass" in entry or program in _LAUNCHERS else ids.get(program.casefold())
     aliases = (app_id.rpartition(".")[2], entry.get("StartupWMClass"), None if program in _LAUNCHERS else program)
     categories, purpose = set(entry.get("Categories", "").split(";")), entry.get("GenericName", "")
     if "Security" in categories:  # Elsewhere a keyword such as "password" proves little: the settings have it.
@@ -89,4 +93,5 @@ def _app(app_id: str, entry: Mapping[str, str]) -> App:
         tuple(dict.fromkeys(filter(None, aliases))),
         keeps_secrets=is_password_manager(purpose),
         runs_commands=not _RUN_COMMANDS.isdisjoint(categories),
+        part_of=None if main == app_id else main,
     )

@@ -53,7 +53,8 @@ class Application(Struct, frozen=True):
         entry = entries[0] if entries else App(key, name)
         own = {key, key.rpartition(".")[2], *entry.names} - {""}
         telling = " ".join(sorted({*own, program.casefold()}))
-        names = own.union(*(other.names for other in entries))
+        parts = (name.casefold() for app in installed if app.part_of == entry.id for name in (app.id, app.name))
+        names = own.union(parts, *(other.names for other in entries))
         # A rule is stored without this ending, which an id such as `org.telegram.desktop` has of its own.
         return cls(
             id=entry.id.casefold().removesuffix(".desktop"),

@@ -81,6 +81,8 @@ class App(Struct, frozen=True):
     # Where the system's own description says so. The layer also knows many applications by name.
     keeps_secrets: bool = False
     runs_commands: bool = False
+    # The id of the application whose windows it has, as an entry for that one's settings does.
+    part_of: str | None = None
 
     @property
     def names(self) -> set[str]:

@@ -107,6 +107,8 @@ class Agent(Struct, frozen=True):
     actions_left: int | None = None
     levels: dict[str, Level] = {}
     other_apps: Access = "operate"
+    # The applications that its grant named when the human last allowed it. No other password manager opens.
+    confirmed: tuple[str, ...] = ()
 
     @property
     def grant(self) -> Policy:

@@ -100,18 +100,18 @@ class ApplicationsPage(Page):
         wanted = self._search.text().strip().casefold()
         self._table.show_headings(("Application", *self._agents, "Note", "Id"))
         self._table.show_rows(
-            (app.id, (app.label, *(self._level(a.grant, app) for a in self._agents.values()), self._note(app), app.id))
+            (app.id, (app.label, *(self._level(a, app) for a in self._agents.values()), self._note(app), app.id))
             for app in self._apps.values()
             if any(wanted in name for name in app.names)
         )
         self._offer()
 
-    def _level(self, grant: Policy, app: Application) -> str:
+    def _level(self, agent: Agent, app: Application) -> str:
         if self._is_closed(app):
             return "Closed to all"
-        if app.keeps_secrets and app.names.isdisjoint((*grant.apps, *grant.levels)):
+        if app.keeps_secrets and app.names.isdisjoint((*agent.apps, *agent.levels)):
             return "Closed by default"
-        return levels.WORDS[levels.access(grant, app)]
+        return levels.WORDS[levels.access(agent, app)]
 
     def _note(self, app: Application) -> str:
         notes = {
@@ -140,7 +140,7 @@ class ApplicationsPage(Page):
         self._close.setText("Open to age&nts again…" if app and self._is_closed(app) else "Close to all age&nts")
 
     async def _set(self, level: Level, agent: Agent, app: Application) -> str:
-        if level == levels.access(agent.grant, app) == agent.grant.usual_access and not app.keeps_secrets:
+        if level == levels.access(agent, app) == agent.grant.usual_access and not app.keeps_secrets:
             return _sentence(agent, app)
         return await self._change(agent, app, levels.at_level(agent.grant, app, level, self._installed))
 
@@ -154,7 +154,7 @@ class ApplicationsPage(Page):
 
     async def _change(self, agent: Agent, app: Application, wanted: Policy) -> str:
         held = agent.grant
-        before, after = levels.access(held, app), levels.access(wanted, app)
+        before, after = levels.access(agent, app), wanted.access_to(app, wanted.opened)
         # The broker opens a password manager only once a prompt has named it, and `renew` always prompts.
         renew = app.keeps_secrets and strictest(before, after) == before and after != "none"
         if wanted == held and not renew:
@@ -180,7 +180,7 @@ class ApplicationsPage(Page):
 
 
 def _sentence(agent: Agent, app: Application) -> str:
-    return _SENTENCES[levels.access(agent.grant, app)].format(agent=agent.name, app=app.label)
+    return _SENTENCES[levels.access(agent, app)].format(agent=agent.name, app=app.label)
 
 
 def _has_the_desktop(agent: Agent) -> bool:

@@ -7,12 +7,13 @@ from msgspec.structs import replace
 from agentic_desktop.model.applications import Application
 from agentic_desktop.model.errors import Code, DesktopError
 from agentic_desktop.model.policies import Access, Level, Policy, strictest
+from agentic_desktop.model.status import Agent
 
 WORDS: dict[Access, str] = {"none": "Closed", "see": "Can look", "ask": "Asks first", "operate": "Can operate"}
 
 
-def access(grant: Policy, app: Application) -> Access:
-    return grant.access_to(app, grant.opened)
+def access(agent: Agent, app: Application) -> Access:
+    return agent.grant.access_to(app, agent.confirmed)
 
 
 def at_level(grant: Policy, app: Application, level: Level, known: Sequence[Application]) -> Policy:
