@@ -53,6 +53,9 @@ class Call:
     sending: bool = False
     used_devices: bool = False
     progress: tuple[int, int] | None = None
+    # The most that the handler's next dispatch adds to its count, and whether one has ended since that count.
+    coming: int = 0
+    uncounted: bool = False
     real_input_at: float | None = None
     # The permission that the call needed, and whether that was for the human to allow.
     permission: Permission | None = None
@@ -123,9 +126,16 @@ class Call:
             error.delivery = "partial" if unfinished else "complete"
         elif self.sending:
             error.delivery = "unknown"
-        if self.progress and error.delivery != "none":
-            error.details.update(delivered=self.progress[0], total=self.progress[1])
         if error.delivery == "unknown" and error.code in (Code.TIMEOUT, Code.FAILED):
             error.code = Code.OUTCOME_UNKNOWN
             error.hint = "It may still take effect. Look before repeating it."
+        if self.progress and error.delivery != "none":
+            self._add_count(error, *self.progress)
         return error
+
+    def _add_count(self, error: DesktopError, delivered: int, total: int) -> None:
+        error.details.update(delivered=delivered, total=total)
+        if self.coming and (self.sending or self.uncounted) and "uncertain" not in error.details:
+            error.details["uncertain"] = self.coming
+            error.message += f" At least {delivered} of {total} went, and up to {self.coming} more may have."
+            error.hint += " `delivered` is only a lower bound: look before going on from it."

@@ -18,6 +18,7 @@ from agentic_desktop.broker.scope.admission import Admission
 from agentic_desktop.broker.scope.filters import Filters
 from agentic_desktop.broker.scope.levels import Levels
 from agentic_desktop.broker.scope.survey import Survey
+from agentic_desktop.broker.worker_link import INPUT_PARTS
 from agentic_desktop.model.accounts import Account
 from agentic_desktop.model.config import Config
 from agentic_desktop.model.control import Prompt
@@ -174,10 +175,12 @@ class CallContext:
         if not self.allows(permission):
             raise not_granted(self._grant, permission)
 
-    def progress(self, delivered: int, total: int) -> None:
-        self._call.progress = delivered, total
+    def progress(self, delivered: int, total: int, coming: int = 0) -> None:
+        self._call.progress, self._call.coming, self._call.uncounted = (delivered, total), coming, False
 
     async def sleep(self, seconds: float) -> None:
+        if self._call.interruption:  # Input that was on its way has outlasted the cancellation.
+            raise self._call.interruption
         await asyncio.sleep(seconds)
 
     async def both(self, one: Awaitable[Any], other: Awaitable[Any]) -> tuple[Any, Any]:
@@ -302,7 +305,7 @@ class CallContext:
             call.counted = True
         self._admit()
         core.gate.require_unpaused()
-        is_real, used_before = part in ("pointer", "keyboard", "input_method"), call.used_devices
+        is_real, used_before = part in INPUT_PARTS, call.used_devices
         delivers = call.sending = (part, method) not in _PREPARATIONS
         call.used_devices |= is_real or method == "lend"
         try:
@@ -312,9 +315,12 @@ class CallContext:
                 call.sending, call.used_devices = False, used_before
             elif call.operation.effect is Effect.WRITE:
                 call.sending = False  # The connector's own account stands.
+            if call.interruption:
+                raise call.interruption from None
             raise
         call.sending = False
         call.sent |= delivers
+        call.uncounted |= delivers
         if call.real_input_at is None:
             call.real_input_at = time.monotonic() if is_real else None
             core.takeover.wake()

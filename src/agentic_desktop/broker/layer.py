@@ -106,6 +106,7 @@ class HumanSide:
     async def shut(self, reason: StopReason) -> None:
         self.begin_shut(reason)
         await self._switch.stopped()
+        await self._core.lease.vacated()  # So that the stop's report has the action that it cut short.
 
     async def probe(self) -> tuple[str, list[Capability]]:
         return await self._core.supervisor.probe()

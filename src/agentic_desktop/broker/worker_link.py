@@ -35,6 +35,9 @@ START_SECONDS = 20.0
 # How long after a deadline a worker may still answer, and how long it gets to clean up and leave.
 LATE_SECONDS = 2.0
 EXIT_SECONDS = 0.2
+# How long an interrupted call waits to hear what became of its last input. The stop itself does not wait.
+LAST_ANSWER_SECONDS = 1.0
+INPUT_PARTS = ("pointer", "keyboard", "input_method")
 
 
 class WorkerLink:
@@ -44,9 +47,11 @@ class WorkerLink:
         self._order = order
         self._numbers = itertools.count(1)
         self._pending: dict[int, tuple[float, asyncio.Future[Done | Failed | None]]] = {}
+        # Those of them that send real input.
+        self._inputs: set[int] = set()
         self._greeting: asyncio.Future[Opened | None] = asyncio.get_running_loop().create_future()
         self._heard = time.monotonic()
-        self._duties = [asyncio.create_task(self._listen()), asyncio.create_task(self._watch())]
+        self._listening, self._watching = asyncio.create_task(self._listen()), asyncio.create_task(self._watch())
         self.alive = True
         self.on_lost: Callable[[], None] = lambda: None
         self.on_notice: Callable[[Notice], None] = lambda _: None
@@ -81,39 +86,68 @@ class WorkerLink:
     async def dispatch(
         self, part: str, method: str, arguments: Sequence[object], generation: int, deadline: float
     ) -> Any:
+        """Real input that is cancelled on its way still returns or raises what became of it, if the worker tells."""
         if part not in self.report.parts:
             reasons = (capability.reason for capability in self.report.capabilities if capability.name == part)
             reason = next(reasons, f"The {self.report.backend} adapter has no {part}.")
             raise DesktopError(Code.UNSUPPORTED, reason, "See `capabilities` for what works here.")
-        answer = None
+        answer, requirement = None, signature(part, method).requirement
+        acts = requirement is not None and requirement.acts
         if self.alive:
             number, future = next(self._numbers), asyncio.get_running_loop().create_future()
             self._pending[number] = deadline, future
             encoded = msgspec.Raw(msgspec.json.encode(arguments))
             self._channel.send(Dispatch(number, generation, deadline, part, method, encoded))
-            try:
-                answer = await future
-            except asyncio.CancelledError:
-                self._channel.send(Cancel(number))
-                raise
+            if acts and part in INPUT_PARTS:
+                self._inputs.add(number)
+            answer = await self._answer_to(number, future)
         if isinstance(answer, Done):
             return msgspec.json.decode(answer.result, type=signature(part, method).result)
         if isinstance(answer, Failed):
             raise DesktopError.from_fault(answer.fault)
-        requirement = signature(part, method).requirement
         raise DesktopError(
             Code.FAILED,
             f"The {self._order.role} worker ended during the call.",
             "Look at the desktop again before retrying.",
-            "unknown" if requirement and requirement.acts else "none",
+            "unknown" if acts else "none",
         )
 
     def cut(self) -> None:
-        """Close the channel, which tells the worker to undo its holds and leave."""
+        """End the channel, which tells the worker to undo its holds and leave. It may still say what input went."""
         self.alive = False
+        self._watching.cancel()
+        if self._inputs.isdisjoint(self._pending):
+            self._close()
+            return
+        self._channel.stop_sending()
+        for number in self._pending.keys() - self._inputs:
+            if not (future := self._pending.pop(number)[1]).done():
+                future.set_result(None)
+
+    async def end(self) -> None:
+        self.cut()
+        try:
+            await self._child.finish(EXIT_SECONDS)
+            if self._pending:  # Its last words may still be unread.
+                await asyncio.wait([self._listening], timeout=EXIT_SECONDS)
+        finally:
+            self._close()
+
+    async def _answer_to(self, number: int, future: asyncio.Future[Done | Failed | None]) -> Done | Failed | None:
+        is_input = number in self._inputs
+        try:
+            return await (asyncio.shield(future) if is_input else future)
+        except asyncio.CancelledError:
+            self._channel.send(Cancel(number))
+            if is_input and (await asyncio.wait([future], timeout=LAST_ANSWER_SECONDS))[0]:
+                return future.result()
+            raise
+        finally:
+            self._inputs.discard(number)
+
+    def _close(self) -> None:
         self._channel.close()
-        for duty in self._duties:
-            duty.cancel()
+        self._listening.cancel()
         if not self._greeting.done():
             self._greeting.set_result(None)
         for _, future in self._pending.values():
@@ -121,23 +155,21 @@ class WorkerLink:
                 future.set_result(None)
         self._pending.clear()
 
-    async def end(self) -> None:
-        self.cut()
-        await self._child.finish(EXIT_SECONDS)
-
     async def _listen(self) -> None:
         with suppress(msgspec.DecodeError, asyncio.LimitOverrunError):
             async for message in self._channel:
                 self._heard = time.monotonic()
                 if isinstance(message, Opened):
                     self._greeting.set_result(message)
-                elif isinstance(message, Done | Failed):
+                elif isinstance(message, Done | Failed) and message.id in self._pending:
                     _, future = self._pending.pop(message.id)
                     if not future.done():
                         future.set_result(message)
-                elif isinstance(message, Notice):
+                elif isinstance(message, Notice) and self.alive:
                     self.on_notice(message)
-        self._lose("ended")
+        if self.alive:
+            self._lose("ended")
+        self._close()
 
     async def _watch(self) -> None:
         await asyncio.shield(self._greeting)
@@ -154,3 +186,4 @@ class WorkerLink:
         self._child.kill()
         self.on_lost()
         self.cut()
+        self._close()

@@ -167,9 +167,19 @@ class Stage:
         assert self.rig.pressed() == set(names)
 
     def assert_notes(self, text: str) -> None:
-        """After a single key, which Qt holds back until accessibility's listeners have heard of it."""
+        """After a single key, which Qt holds back while a screen reader listens."""
         until(lambda: len(self.report().notes) >= len(text), "the key")
         assert self.report().notes == text
+
+    def assert_typed_as_told(self, error: DesktopError) -> str:
+        """The fixture has just the start of `LONG_TEXT` that the error counts, or is within the bound that it gives."""
+        delivered, uncertain = error.details["delivered"], error.details.get("uncertain", 0)
+        assert (error.delivery, "lower bound" in error.hint) == ("partial", uncertain > 0)
+        until(lambda: len(self.report().notes) >= delivered, "the keys that went")
+        notes = self.report().notes
+        assert notes == LONG_TEXT[: len(notes)]
+        assert delivered <= len(notes) <= delivered + uncertain < len(LONG_TEXT)
+        return notes
 
     def assert_revoked(self, state: State = State.DISABLED, cause: str = "") -> None:
         until(lambda: self.state() is state, f"the state {state}")

@@ -52,12 +52,18 @@ class TestT9Stops:
         typing = stage.start_typing()
         stage.agent.disable()
         at_the_stop, error = stage.report().notes, failure(typing)
-        assert (error.code, error.delivery) == (Code.DISABLED, "partial")
-        assert error.details["delivered"] <= len(at_the_stop) < len(LONG_TEXT)
-        assert LONG_TEXT.startswith(at_the_stop)
+        assert (error.code, stage.assert_typed_as_told(error)) == (Code.DISABLED, at_the_stop)
         stage.assert_pressed()
         stage.enable()
         assert stage.report().notes == at_the_stop
+
+    @needs("cyrillic_keys")
+    def test_cancelled_typing_says_how_much_went(self, stage: Stage) -> None:
+        task = stage.agent.tasks.start("A long text").task
+        typing = stage.start_typing()
+        stage.agent.tasks.cancel(task.id)
+        assert failure(typing).code == Code.CANCELLED
+        stage.assert_typed_as_told(failure(typing))
 
     @needs("stop")
     def test_it_reports_what_was_completed_and_what_was_cancelled(self, stage: Stage) -> None:

@@ -140,8 +140,11 @@ class Context(Protocol):
     def require(self, permission: Permission) -> None:
         """Refuse now, rather than halfway through."""
 
-    def progress(self, delivered: int, total: int) -> None:
-        """For an action of several dispatches, so that an error can say how much of it went."""
+    def progress(self, delivered: int, total: int, coming: int = 0) -> None:
+        """For an action of several dispatches, so that an error can say how much of it went.
+
+        The next dispatch adds at most `coming`. From its start until the next count, that many are in doubt.
+        """
 
     async def sleep(self, seconds: float) -> None: ...
 

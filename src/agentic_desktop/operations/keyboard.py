@@ -127,6 +127,7 @@ class WithKeys(ToWindow, kw_only=True):
             events += [KeyEvent(key, False) for key in reversed(keys)]
         responding = True
         for done in range(times):
+            context.progress(done, times, coming=1)
             await context.keyboard.keys(events, window.id)
             context.progress(done + 1, times)
             responding = await context.windows.catch_up(window.id, CATCH_UP_PATIENCE)

@@ -118,6 +118,7 @@ class ChooseInMenu(Action):
             raise
         is_typed = any(map(context.memory.may_be_typed, chosen))
         context.uses("a menu entry" if is_typed else phrases.quote(" > ".join(chosen)))
+        context.progress(0, 1, coming=1)
         await context.accessibility.click(entry.handle)
         context.progress(1, 1)
         if outermost and outermost.role == "menu":  # The one under the pointer may have opened as well.

@@ -101,6 +101,7 @@ class Click(AtPoint, kw_only=True):
         context.progress(0, self.count)
         async with _holding(context, modifiers):
             clicks = [ButtonEvent(self.button, True, self.force), ButtonEvent(self.button, False)] * self.count
+            context.progress(0, self.count, coming=self.count)
             await context.pointer.buttons(clicks, aim)
             context.progress(self.count, self.count)
         return await _taken(context, aim)
@@ -120,6 +121,7 @@ class Hold(AtPoint, kw_only=True):
         context.progress(0, 1)
         await context.pointer.buttons([ButtonEvent(self.button, True)], aim)
         await context.sleep(self.duration)
+        context.progress(0, 1, coming=1)
         await context.pointer.buttons([ButtonEvent(self.button, False)], None)
         context.progress(1, 1)
         return await _taken(context, aim)
@@ -142,6 +144,7 @@ class Scroll(AtPoint, kw_only=True):
         async with _holding(context, modifiers):
             for done in range(0, total, NOTCHES_AT_ONCE):
                 notches = min(NOTCHES_AT_ONCE, total - done)
+                context.progress(done, total, coming=notches)
                 await context.pointer.scroll(self.axis, sign * notches, aim)
                 context.progress(done + notches, total)
         return await _taken(context, aim)
@@ -174,6 +177,7 @@ class Drag(InSpace, kw_only=True):
                 await context.sleep(self.duration / steps)
                 await context.pointer.glide(_between(start.point, end.point, step / steps))
             await self._check_arrival(context, start, end)
+            context.progress(0, 1, coming=1)
             await context.pointer.buttons([ButtonEvent(self.button, False)], None)
             context.progress(1, 1)
         aimer.remember(end)

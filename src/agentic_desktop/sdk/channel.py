@@ -18,6 +18,7 @@ class Channel(Generic[_Incoming]):
     def __init__(self, reader: asyncio.StreamReader, writer: asyncio.StreamWriter, incoming: Any):
         self._reader = reader
         self._writer = writer
+        self._is_sending = True
         self._decoder: msgspec.json.Decoder[_Incoming] = msgspec.json.Decoder(incoming)
 
     @classmethod
@@ -26,13 +27,22 @@ class Channel(Generic[_Incoming]):
 
     def send(self, message: msgspec.Struct) -> None:
         """Never waits. A peer that stops reading is found by its missing heartbeat."""
-        if not self._writer.is_closing():
+        if self._is_sending and not self._writer.is_closing():
             self._writer.write(msgspec.json.encode(message) + b"\n")
 
     async def __aiter__(self) -> AsyncIterator[_Incoming]:
         with suppress(asyncio.IncompleteReadError, ConnectionError):
             while True:
                 yield self._decoder.decode(await self._reader.readuntil())
+
+    def stop_sending(self) -> None:
+        """The peer reads the end of the channel, and can still answer. It never gets what is still unsent."""
+        if self._writer.is_closing() or self._writer.transport.get_write_buffer_size():
+            self.close()
+            return
+        self._is_sending = False
+        with suppress(OSError):
+            self._writer.write_eof()
 
     def close(self) -> None:
         """Drops whatever is still unsent."""

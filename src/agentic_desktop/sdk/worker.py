@@ -8,13 +8,15 @@ import time
 import traceback
 from collections.abc import AsyncIterator
 from contextlib import AsyncExitStack, suppress
+from dataclasses import dataclass
 from pathlib import Path
 from typing import NoReturn
 
 import msgspec
 
-from agentic_desktop.model.errors import Code, DesktopError, Fault
+from agentic_desktop.model.errors import Code, Delivery, DesktopError, Fault
 from agentic_desktop.model.spawning import inherited_end, on_termination
+from agentic_desktop.sdk import sending
 from agentic_desktop.sdk.adapter import Adapter, Opener
 from agentic_desktop.sdk.channel import Channel
 from agentic_desktop.sdk.ledger import Ledger
@@ -32,6 +34,9 @@ from agentic_desktop.sdk.protocol import (
 )
 
 log = logging.getLogger(__name__)
+
+# How long an interrupted method that has sent all its input may take to confirm it.
+FINISH_SECONDS = 0.1
 
 
 def run(opener: Opener) -> NoReturn:
@@ -75,12 +80,33 @@ def describe_bug(error: BaseException) -> str:
     return type(error).__name__ + "\n" + "".join(traceback.format_tb(error.__traceback__))
 
 
+def _too_late(delivery: Delivery = "none") -> DesktopError:
+    return DesktopError(Code.TIMEOUT, "The call ran out of time.", "Allow it a longer `timeout`.", delivery)
+
+
+@dataclass
+class _Job:
+    task: asyncio.Task[None]
+    sent: sending.Sent
+    is_late: bool = False
+
+    def interrupt(self) -> None:
+        if self.sent.everything:
+            asyncio.get_running_loop().call_later(FINISH_SECONDS, self.task.cancel)
+        else:
+            self.task.cancel()
+
+    def expire(self) -> None:
+        self.is_late = True
+        self.interrupt()
+
+
 class _Worker:
     def __init__(self, channel: Channel[ToWorker], adapter: Adapter, generation: int):
         self._channel = channel
         self._adapter = adapter
         self._generation = generation
-        self._running: dict[int, asyncio.Task[None]] = {}
+        self._running: dict[int, _Job] = {}
 
     async def obey(self, messages: AsyncIterator[ToWorker]) -> None:
         try:
@@ -91,49 +117,57 @@ class _Worker:
         except TimeoutError:
             log.warning("The broker stopped answering.")
         finally:
-            for task in self._running.values():
-                task.cancel()
-            await asyncio.gather(*self._running.values(), return_exceptions=True)
+            for job in self._running.values():
+                job.interrupt()
+            await asyncio.gather(*(job.task for job in self._running.values()), return_exceptions=True)
 
     def _receive(self, message: ToWorker) -> None:
         match message:
-            case Dispatch(id=number):
-                self._running[number] = asyncio.create_task(self._answer(message))
-                self._running[number].add_done_callback(lambda _: self._finish(number))
+            case Dispatch():
+                self._begin(message)
             case Cancel(id=number) if number in self._running:
-                self._running[number].cancel()
+                self._running[number].interrupt()
             case Beat():
                 self._channel.send(message)
 
-    def _finish(self, number: int) -> None:
-        # Even a cancelled dispatch is answered: the broker kills a worker that leaves one open.
-        if self._running.pop(number).cancelled():
-            self._channel.send(Failed(number, Fault(Code.CANCELLED, "The call was cancelled.", "", "unknown")))
+    def _begin(self, dispatch: Dispatch) -> None:
+        sent = sending.Sent(nothing=True)
+        job = self._running[dispatch.id] = _Job(asyncio.create_task(self._answer(dispatch, sent)), sent)
+        alarm = asyncio.get_running_loop().call_at(dispatch.deadline, job.expire)
+        job.task.add_done_callback(lambda _: self._finish(dispatch.id, alarm))
 
-    async def _answer(self, dispatch: Dispatch) -> None:
+    def _finish(self, number: int, alarm: asyncio.TimerHandle) -> None:
+        alarm.cancel()
+        # Even a cancelled dispatch is answered: the broker kills a worker that leaves one open.
+        if (job := self._running.pop(number)).task.cancelled():
+            fault = _too_late().fault() if job.is_late else Fault(Code.CANCELLED, "The call was cancelled.", "")
+            fault.delivery = "none" if job.sent.nothing else "unknown"
+            self._channel.send(Failed(number, fault))
+
+    async def _answer(self, dispatch: Dispatch, sent: sending.Sent) -> None:
+        sending.current.set(sent)
         try:
             self._channel.send(Done(dispatch.id, msgspec.Raw(await self._perform(dispatch))))
         except DesktopError as error:
+            if sent.everything and error.delivery == "none":  # It was a check afterwards that failed.
+                error.delivery = "unknown"
             self._channel.send(Failed(dispatch.id, error.fault()))
 
     async def _perform(self, dispatch: Dispatch) -> bytes:
         if dispatch.generation != self._generation:
             raise DesktopError(Code.DISABLED, "This call is from before the last Enable.", "Call again.")
-        late = DesktopError(Code.TIMEOUT, "The call ran out of time.", "Allow it a longer `timeout`.")
         if time.monotonic() >= dispatch.deadline:
-            raise late
+            raise _too_late()
         declared = signature(dispatch.part, dispatch.method)
         acts = declared.requirement is not None and declared.requirement.acts
         if (method := getattr(self._adapter.parts[dispatch.part], dispatch.method, None)) is None:
             message = f"The adapter's {dispatch.part} part has no `{dispatch.method}`."
             raise DesktopError(Code.UNSUPPORTED, message, "See `capabilities` for what works here.")
+        sending.current.get().nothing = not acts
         try:
-            async with asyncio.timeout_at(dispatch.deadline):
-                result = await method(*msgspec.json.decode(dispatch.arguments, type=declared.arguments))
-            return msgspec.json.encode(result)
+            return msgspec.json.encode(await method(*msgspec.json.decode(dispatch.arguments, type=declared.arguments)))
         except TimeoutError:
-            late.delivery = "unknown" if acts else "none"
-            raise late from None
+            raise _too_late("unknown" if acts else "none") from None
         except DesktopError:
             raise
         except Exception as error:  # noqa: BLE001  An adapter's bug fails one call, not the worker.

@@ -10,6 +10,7 @@ from agentic_desktop.model.geometry import Point
 from agentic_desktop.model.input import Aim, ButtonEvent, KeyEvent
 from agentic_desktop.model.keys import US_PLACES, Axis, Button, Key
 from agentic_desktop.sdk.refusals import human_busy
+from agentic_desktop.sdk.sending import before_sending
 
 _AT_PLACE = {place: name for name, place in US_PLACES.items()}
 _TEXT_KEYS = {"\n": "Enter", "\t": "Tab", " ": "Space"}
@@ -107,7 +108,8 @@ class MemoryKeyboard:
 
 async def _await_still_hands(world: World) -> None:
     end = time.monotonic() + _PATIENCE
-    while world.held_by_human and time.monotonic() < end:  # noqa: ASYNC110
-        await asyncio.sleep(0.005)
+    while world.held_by_human and time.monotonic() < end:
+        with before_sending():
+            await asyncio.sleep(0.005)
     if world.held_by_human:
         raise human_busy()

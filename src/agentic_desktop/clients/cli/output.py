@@ -57,6 +57,7 @@ def _describe_fault(fault: Fault) -> str:
     if "not_started" in fault.details:
         lines.append(f"steps: {fault.details['done']} done, 1 failed, {fault.details['not_started']} not started")
     if fault.delivery != "none":
-        count = f" ({fault.details['delivered']} of {fault.details['total']})" if "total" in fault.details else ""
+        details, least = fault.details, "at least " if "uncertain" in fault.details else ""
+        count = f" ({least}{details['delivered']} of {details['total']})" if "total" in details else ""
         lines.append(f"delivery: {fault.delivery}{count}")
     return "\n".join(map(one_line, lines))

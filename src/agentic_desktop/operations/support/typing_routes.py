@@ -1,6 +1,7 @@
 """The ways in which text reaches a window, and reading it back."""
 
 import re
+from collections.abc import Awaitable, Callable
 from typing import Literal
 
 from agentic_desktop.model.desktop import Window
@@ -67,27 +68,32 @@ async def send(context: Context, window: Window, text: str, route: Route) -> Non
     delivered = 0
     context.progress(0, len(text))
     while delivered < len(text):
-        if route == "keys":
-            delivered += await context.keyboard.type(text[delivered : delivered + CHUNK_CHARACTERS], window.id)
-        elif route == "clipboard":
-            delivered += await _paste(context, window, text[delivered:])
-        elif run := _WITHOUT_COMMANDS.match(text, delivered):
-            delivered += await context.input_method.commit(run[0], window.id)
-        else:
-            delivered += await context.keyboard.type(text[delivered], window.id)
+        part, deliver = await _next_part(context, window, text[delivered:], route)
+        context.progress(delivered, len(text), coming=len(part))
+        delivered += await deliver(part, window.id)
         context.progress(delivered, len(text))
         await require_responsive(context, window)
 
 
-async def _paste(context: Context, window: Window, text: str) -> int:
-    """The start of the text that one paste or one key gives. The broker puts the human's clipboard back."""
-    field = await readable_field(context, window)
+async def _next_part(
+    context: Context, window: Window, text: str, route: Route
+) -> tuple[str, Callable[[str, str], Awaitable[int]]]:
+    """The start of the text that goes at once, and what sends it."""
+    if route == "keys":
+        return text[:CHUNK_CHARACTERS], context.keyboard.type
     run = _WITHOUT_COMMANDS.match(text)
+    if route == "input_method" and run:
+        return run[0], context.input_method.commit
+    field = await readable_field(context, window) if route == "clipboard" else None
     if not (run or (field and field.multiline)):
-        return await context.keyboard.type(text[0], window.id)
+        return text[0], context.keyboard.type
     if field is None:
         raise DesktopError(Code.TARGET_STALE, "The focus has left the text field.", "Look again before going on.")
-    part = run[0] if run and not field.multiline else text
+    return run[0] if run and not field.multiline else text, lambda part, _: _paste(context, window, field, part)
+
+
+async def _paste(context: Context, window: Window, field: TextField, part: str) -> int:
+    """The broker puts the human's clipboard back."""
     await context.clipboard.lend(part)
     await require_responsive(context, window)  # So that it has heard of the new clipboard.
     if not await context.clipboard.is_lent():

@@ -6,6 +6,7 @@ from agentic_desktop.adapters.linux.gnome.shell import GnomeShell
 from agentic_desktop.adapters.linux.wayland.hands import Hands
 from agentic_desktop.model.errors import Code, DesktopError
 from agentic_desktop.sdk.focus import require_focus
+from agentic_desktop.sdk.sending import all_sent, before_sending
 
 # A Wayland message holds 4,000 bytes of text.
 MAX_CHARACTERS = 900
@@ -22,10 +23,12 @@ class GnomeInputMethod:
         return bool(await self._shell.ask(bool, "takesText", window))
 
     async def commit(self, text: str, window: str) -> int:
-        require_focus((await self._hands.clear(of_modifiers=False)).focus, window)
-        await asyncio.sleep(APART_SECONDS)
+        with before_sending():
+            require_focus((await self._hands.clear(of_modifiers=False)).focus, window)
+            await asyncio.sleep(APART_SECONDS)
         part = text[:MAX_CHARACTERS]
         if not await self._shell.ask(bool, "commit", window, part):
             raise DesktopError(Code.TARGET_STALE, "The focus has left the text field.", "Look again before going on.")
+        all_sent()
         await asyncio.sleep(APART_SECONDS)
         return len(part)

@@ -73,6 +73,8 @@ async def assemble(
         with suppress(DesktopError):
             await pointer.release([])
             await keyboard.release([])
+            if hands.unconfirmed:  # A compositor drops what it has not read when our devices go.
+                await hands.deliver()
 
     await hands.undo_ledger()
     await ground.wayland.roundtrip()

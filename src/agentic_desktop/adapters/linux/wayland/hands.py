@@ -30,7 +30,7 @@ class Hands:
         self.last_input = self.last_key = 0.0
         # The human's last input, as far as it can be inferred where the desktop does not tell.
         self.human_at: float | None = None
-        # Presses and releases since a window last caught up.
+        # Presses, releases and notches since a window last caught up.
         self.unconfirmed = 0
         self.keys_underway = False
 

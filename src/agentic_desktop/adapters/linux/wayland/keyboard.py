@@ -15,6 +15,7 @@ from agentic_desktop.model.errors import Code, DesktopError
 from agentic_desktop.model.input import KeyEvent
 from agentic_desktop.model.keys import US_PLACES, Key
 from agentic_desktop.sdk.focus import require_focus, require_focus_kept
+from agentic_desktop.sdk.sending import all_sent, before_sending
 from agentic_desktop.sdk.strokes import Stroke, Transition, is_shortcut, key_transitions, keycodes_of, taps
 
 # The most characters that can reach the wrong window if the focus moves.
@@ -59,14 +60,16 @@ class WaylandKeyboard:
         return "".join(character for character in dict.fromkeys(text) if self._group_for(character, seat) is None)
 
     async def type(self, text: str, window: str) -> int:
-        seat = await self._hands.clear(of_modifiers=True)
-        require_focus(seat.focus, window)
         # Enter may close the window, which is no mistake, so it goes alone.
         burst = text[:BURST].partition("\n")[0] or "\n"
-        spellings = await self._prepare(burst, text, seat)
-        apart = COMPOSE_SECONDS if len(spellings[0]) > 1 else 0
-        await asyncio.sleep(apart)
+        with before_sending():
+            seat = await self._hands.clear(of_modifiers=True)
+            require_focus(seat.focus, window)
+            spellings = await self._prepare(burst, text, seat)
+            apart = COMPOSE_SECONDS if len(spellings[0]) > 1 else 0
+            await asyncio.sleep(apart)
         await self._send(taps(stroke for spelling in spellings for stroke in spelling))
+        all_sent()
         await self._hands.deliver()
         await asyncio.sleep(apart)
         if burst != "\n":
@@ -77,11 +80,12 @@ class WaylandKeyboard:
         pressed = [event.key for event in events if event.down]
         strokes: dict[Key, Stroke] = {}
         if pressed:
-            seat = await self._hands.clear(of_modifiers=not all(key.modifier for key in pressed))
-            if window:
-                require_focus(seat.focus, window)
-            await self._use(seat.group, seat)
-            strokes = {key: await self._stroke(key, [*self._held, *pressed], seat) for key in pressed}
+            with before_sending():
+                seat = await self._hands.clear(of_modifiers=not all(key.modifier for key in pressed))
+                if window:
+                    require_focus(seat.focus, window)
+                await self._use(seat.group, seat)
+                strokes = {key: await self._stroke(key, [*self._held, *pressed], seat) for key in pressed}
             if self._lender:
                 self._lender.follow(seat.group)
         held, transitions = key_transitions(self._held, events, lambda key, _: strokes[key])

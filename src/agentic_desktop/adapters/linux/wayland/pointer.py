@@ -10,6 +10,7 @@ from agentic_desktop.model.errors import Code, DesktopError
 from agentic_desktop.model.geometry import Point
 from agentic_desktop.model.input import Aim, ButtonEvent
 from agentic_desktop.model.keys import Axis, Button
+from agentic_desktop.sdk.sending import before_sending
 
 # A relative move that is only late would add to its repetition, and the press would land beyond the target.
 ARRIVAL_PATIENCE = {"absolute": 0.25, "relative": 2.0}
@@ -40,7 +41,8 @@ class WaylandPointer:
 
     async def buttons(self, events: list[ButtonEvent], aim: Aim | None) -> None:
         if aim:
-            await self._go_to(aim, presses=any(event.down for event in events))
+            with before_sending():
+                await self._go_to(aim, presses=any(event.down for event in events))
         for index, event in enumerate(events):
             if index and event.down:
                 await self._hands.deliver()  # A busy compositor would stamp both with the time that it reads them.
@@ -48,9 +50,11 @@ class WaylandPointer:
             await self._hands.send("button", [(BUTTONS[event.button], event.down)])
 
     async def scroll(self, axis: Axis, steps: int, aim: Aim) -> None:
-        await self._go_to(aim, presses=True)
-        devices = await self._hands.devices()
+        with before_sending():
+            await self._go_to(aim, presses=True)
+            devices = await self._hands.devices()
         for _ in range(abs(steps)):
+            self._hands.unconfirmed += 1
             await devices.scroll(axis, 1 if steps > 0 else -1)
 
     async def release(self, keep: list[Button]) -> None:

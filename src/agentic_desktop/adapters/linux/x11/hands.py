@@ -12,6 +12,7 @@ from agentic_desktop.adapters.linux.x11.server import CORE_KEYBOARD, XServer
 from agentic_desktop.sdk.ledger import Ledger
 from agentic_desktop.sdk.parts.input import HANDS_PATIENCE, STILL_SECONDS
 from agentic_desktop.sdk.refusals import human_busy
+from agentic_desktop.sdk.sending import before_sending
 
 _RECHECK_SECONDS = 0.01
 
@@ -40,7 +41,7 @@ class Hands:
 
     @asynccontextmanager
     async def clear(self, in_the_way: Callable[[], object]) -> AsyncIterator[None]:
-        """Wait until the human's hands are still, then have the server exclusively."""
+        """Wait until the human's hands are still, then have the server exclusively. No input may come before it."""
         end = time.monotonic() + HANDS_PATIENCE
         while time.monotonic() < end:
             if (idle := self._human.idle) is None or idle >= STILL_SECONDS:
@@ -48,5 +49,6 @@ class Hands:
                     if not in_the_way():
                         yield
                         return
-            await asyncio.sleep(_RECHECK_SECONDS)
+            with before_sending():
+                await asyncio.sleep(_RECHECK_SECONDS)
         raise human_busy()

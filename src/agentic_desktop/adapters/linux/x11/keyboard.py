@@ -14,6 +14,7 @@ from agentic_desktop.model.errors import Code, DesktopError
 from agentic_desktop.model.input import KeyEvent
 from agentic_desktop.model.keys import Key
 from agentic_desktop.sdk.ledger import Ledger
+from agentic_desktop.sdk.sending import before_sending
 from agentic_desktop.sdk.strokes import Stroke, is_shortcut, key_transitions, keycodes_of, taps
 
 _PRESS, _RELEASE = 2, 3
@@ -44,7 +45,8 @@ class X11Keyboard:
         if self._layout.has_changed_keymap:
             # Openbox and Mutter take all their shortcuts anew for each borrowed keycode, and a backlog freezes them.
             self._layout.has_changed_keymap = False
-            await self._manager.catch_up(_MANAGER_PATIENCE)
+            with before_sending():
+                await self._manager.catch_up(_MANAGER_PATIENCE)
         async with self._hands.clear(self._hands.on_keyboard):
             self._require_focus(window)
             self._layout.refresh()

@@ -11,6 +11,7 @@ from agentic_desktop.model.geometry import Point
 from agentic_desktop.model.input import Aim, ButtonEvent
 from agentic_desktop.model.keys import Axis, Button
 from agentic_desktop.sdk.ledger import Ledger
+from agentic_desktop.sdk.sending import all_sent, before_sending
 
 _PRESS, _RELEASE, _MOTION = 4, 5, 6
 _BUTTONS: dict[Button, int] = {"left": 1, "middle": 2, "right": 3, "back": 8, "forward": 9}
@@ -61,7 +62,8 @@ class X11Pointer:
         physical = {button: self._physical(button) for button, _ in events}
         presses = any(down for _, down in events)
         if presses and aim:  # It may hold the press back, and then pass it to a window that it has raised meanwhile.
-            await self._manager.catch_up(MANAGER_PATIENCE)
+            with before_sending():
+                await self._manager.catch_up(MANAGER_PATIENCE)
         async with self._hands.clear(lambda: presses and (self._others_down() or self._hands.on_modifier())):
             if aim:
                 self._go_to(aim)
@@ -72,6 +74,7 @@ class X11Pointer:
                 self._server.fake(_PRESS if down else _RELEASE, physical[button], delay_ms=delay)
                 (held.add if down else held.discard)(physical[button])
         self._ledger.replace("buttons", held)
+        all_sent()
         # A window manager holds a click back while it gives the focus, and its release is not seen until then.
         end = time.monotonic() + MANAGER_PATIENCE
         while self._others_down() and time.monotonic() < end:  # noqa: ASYNC110  No event announces it.

@@ -17,6 +17,7 @@ from agentic_desktop.model.input import KeyEvent
 from agentic_desktop.model.keys import US_PLACES, Key
 from agentic_desktop.sdk.focus import require_focus, require_focus_kept
 from agentic_desktop.sdk.ledger import Ledger
+from agentic_desktop.sdk.sending import all_sent, before_sending
 
 _COMMANDS = {"\n": "Enter", "\t": "Tab"}
 _BEFORE_A_COMMAND = re.compile(r"[^\n\t]+")
@@ -43,13 +44,16 @@ class MacKeyboard:
 
     async def type(self, text: str, window: str) -> int:
         """Each character has its own event, and its real key too for programs that read only that."""
-        await self._hands.clear(self._hands.modifiers)
+        with before_sending():
+            await self._hands.clear(self._hands.modifiers)
         # Without Option, which a terminal may take for Meta.
         keys, run = layout.characters(0, layout.SHIFT), _BEFORE_A_COMMAND.match(text)
         strokes = [Stroke(*keys.get(char, (_CARRIER, 0)))._replace(text=char) for char in run[0]] if run else []
         strokes = strokes or [Stroke(CODES[_COMMANDS[text[0]]])]
-        require_focus(await _focus(), window)
+        with before_sending():
+            require_focus(await _focus(), window)
         self._send([(stroke, down) for stroke in strokes for down in (True, False)], self._held)
+        all_sent()
         if run:
             require_focus_kept(await _focus(), window, len(strokes))
         return len(strokes)
@@ -58,9 +62,11 @@ class MacKeyboard:
         if pressed := [event.key for event in events if event.down]:
             # Modifiers alone do nothing, but our release of the human's own key would cancel their hold.
             same = {_stroke(key, ()).code for key in pressed} if all(key.modifier for key in pressed) else None
-            await self._hands.clear(lambda: self._hands.modifiers() & (same or set(MODIFIER_FLAGS)))
+            with before_sending():
+                await self._hands.clear(lambda: self._hands.modifiers() & (same or set(MODIFIER_FLAGS)))
         if window:
-            require_focus(await _focus(), window)
+            with before_sending():
+                require_focus(await _focus(), window)
         held, transitions = dict(self._held), []
         for event in events:
             if event.down:

@@ -15,6 +15,7 @@ from agentic_desktop.model.geometry import Point
 from agentic_desktop.model.input import Aim, ButtonEvent
 from agentic_desktop.model.keys import Axis, Button
 from agentic_desktop.sdk.ledger import Ledger
+from agentic_desktop.sdk.sending import before_sending
 
 ARRIVAL_PATIENCE = 0.2
 _NUMBERS: dict[Button, int] = {"left": 0, "right": 1, "middle": 2, "back": 3, "forward": 4}
@@ -55,8 +56,9 @@ class MacPointer:
     async def buttons(self, events: list[ButtonEvent], aim: Aim | None) -> None:
         if aim:
             presses = any(event.down for event in events)
-            await self._hands.clear(lambda: presses and (self._hands.buttons() or self._hands.modifiers()))
-            await self._go_to(aim)
+            with before_sending():
+                await self._hands.clear(lambda: presses and (self._hands.buttons() or self._hands.modifiers()))
+                await self._go_to(aim)
         at, clicks = aim.point if aim else _position(), 0
         for event in events:
             if event.down:
@@ -68,8 +70,9 @@ class MacPointer:
                 self._lift(_NUMBERS[event.button], at, clicks or 1)
 
     async def scroll(self, axis: Axis, steps: int, aim: Aim) -> None:
-        await self._hands.clear(self._hands.buttons)
-        await self._go_to(aim)
+        with before_sending():
+            await self._hands.clear(self._hands.buttons)
+            await self._go_to(aim)
         line = -1 if steps > 0 else 1  # To macOS, positive is up or left.
         lines = (line, 0) if axis == "vertical" else (0, line)
         for _ in range(abs(steps)):

@@ -12,6 +12,7 @@ from agentic_desktop.model.input import KeyEvent
 from agentic_desktop.model.keys import US_PLACES, Key
 from agentic_desktop.sdk.focus import require_focus, require_focus_kept
 from agentic_desktop.sdk.ledger import Ledger
+from agentic_desktop.sdk.sending import all_sent, before_sending
 from agentic_desktop.sdk.strokes import Stroke, Transition, is_shortcut, key_transitions, keycodes_of
 
 # The most characters that can reach the wrong window if the focus moves.
@@ -36,9 +37,11 @@ class Win32Keyboard:
             await self.keys([KeyEvent(key, True), KeyEvent(key, False)], window)
             return 1
         burst = text[:BURST].partition("\n")[0].partition("\t")[0]
-        await self._hands.clear(MODIFIERS)
+        with before_sending():
+            await self._hands.clear(MODIFIERS)
         _require_target(window)
         self._deliver(sending.character(burst))
+        all_sent()
         # A key goes to the window that has the focus when the application takes it from its queue.
         await self._windows.catch_up(window, QUEUE_PATIENCE)
         require_focus_kept(_focus(), window, len(burst))
@@ -46,7 +49,8 @@ class Win32Keyboard:
 
     async def keys(self, events: list[KeyEvent], window: str | None) -> None:
         if pressed := [event.key for event in events if event.down]:
-            await self._hands.clear(() if all(key.modifier for key in pressed) else MODIFIERS)
+            with before_sending():
+                await self._hands.clear(() if all(key.modifier for key in pressed) else MODIFIERS)
             if window:
                 _require_target(window)
         layout = Layout()

@@ -13,6 +13,7 @@ from agentic_desktop.model.geometry import Point
 from agentic_desktop.model.input import Aim, ButtonEvent
 from agentic_desktop.model.keys import Axis, Button
 from agentic_desktop.sdk.ledger import Ledger
+from agentic_desktop.sdk.sending import before_sending
 from agentic_desktop.win32.api import checked, declare
 
 _cursor = declare("user32", "GetCursorPos", w.BOOL, w.LPPOINT)
@@ -49,11 +50,13 @@ class Win32Pointer:
         self._deliver([sending.mouse(at=point)])
 
     async def buttons(self, events: list[ButtonEvent], aim: Aim | None) -> None:
-        await self._hands.clear((*BUTTONS, *MODIFIERS) if any(event.down for event in events) else ())
+        with before_sending():
+            await self._hands.clear((*BUTTONS, *MODIFIERS) if any(event.down for event in events) else ())
         self._send([(_physical(event.button), event.down) for event in events], _checked(aim) if aim else None)
 
     async def scroll(self, axis: Axis, steps: int, aim: Aim) -> None:
-        await self._hands.clear((*BUTTONS, *MODIFIERS))
+        with before_sending():
+            await self._hands.clear((*BUTTONS, *MODIFIERS))
         flag, sign = _WHEELS[axis]
         notch = sending.mouse(flag, _NOTCH * (sign if steps > 0 else -sign), _checked(aim))
         self._deliver([notch] * abs(steps))
