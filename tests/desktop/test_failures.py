@@ -27,6 +27,15 @@ class TestT16Failures:
         stage.assert_revoked(State.BLOCKED)
         assert "Status: Blocked" in stage.human.sees()
 
+    def test_keys_stay_in_order_when_the_accessibility_worker_is_killed(self, stage):
+        """Qt lets keys overtake each other as its last listener leaves."""
+        typing = stage.start_typing()
+        stage.rig.worker_processes()[1].kill()
+        so_far = len(stage.report().notes)
+        until(lambda: len(stage.report().notes) > so_far + 200, "more keys")
+        stage.agent.disable()
+        stage.assert_typed_as_told(failure(typing))
+
     def test_a_stop_does_not_wait_for_frozen_workers(self, stage):
         stage.agent.keyboard.down(key="Shift")
         for worker in stage.rig.worker_processes():

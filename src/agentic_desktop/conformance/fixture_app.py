@@ -2,7 +2,6 @@
 
 import sys
 import threading
-import time
 from collections.abc import Callable
 from typing import TypeVar
 
@@ -17,7 +16,6 @@ from agentic_desktop.model.geometry import Rect
 
 _Widget = TypeVar("_Widget", bound=QWidget)
 _NOTCH = 120
-_OVERTAKING_SECONDS = 2
 _POINTER_KINDS: dict[QEvent.Type, Kind] = {
     QEvent.Type.MouseMove: "move",
     QEvent.Type.MouseButtonPress: "press",
@@ -71,7 +69,6 @@ class Recorder(QObject):
         super().__init__()
         self.events: list[Event] = []
         self.keys: dict[int, str] = {}
-        self._early_releases: dict[int, float] = {}
         self.buttons: set[str] = set()
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:  # noqa: N802
@@ -88,13 +85,10 @@ class Recorder(QObject):
         return False
 
     def _track(self, event: Event, place: int) -> None:
-        # As accessibility's last listener leaves, Qt can deliver a press just after its own release.
         if event.kind == "key_down":
-            if time.monotonic() > self._early_releases.pop(place, 0) + _OVERTAKING_SECONDS:
-                self.keys[place] = event.name if event.name in _MODIFIERS.values() else "key"
+            self.keys[place] = event.name if event.name in _MODIFIERS.values() else "key"
         elif event.kind == "key_up":
-            if self.keys.pop(place, None) is None:
-                self._early_releases[place] = time.monotonic()
+            self.keys.pop(place, None)
         elif event.kind in ("press", "release"):
             (self.buttons.add if event.kind == "press" else self.buttons.discard)(event.name)
 

@@ -6,7 +6,7 @@ from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
 
 from agentic_desktop.adapters.linux.atspi import actions, editing, scrolling, tables, vocabulary
-from agentic_desktop.adapters.linux.atspi.bus import BROWSERS, GTK_3, Application, RefusedError
+from agentic_desktop.adapters.linux.atspi.bus import BROWSERS, GTK_3, QT, Application, RefusedError
 from agentic_desktop.adapters.linux.atspi.cells import read_cells
 from agentic_desktop.adapters.linux.atspi.listening import Listener
 from agentic_desktop.adapters.linux.atspi.measuring import measure
@@ -42,8 +42,8 @@ class AtSpi:
         self._registry = registry
         self._listener = Listener(registry.bus)
         self._awaited: set[str] = set()
-        # By window, its application's name on the bus.
-        self._senders: dict[str, str] = {}
+        # By window, its application.
+        self._senders: dict[str, Application] = {}
 
     async def close(self) -> None:
         await self._listener.close()
@@ -133,7 +133,7 @@ class AtSpi:
             return await whole_text(app, path)
 
     async def expect_keys(self, handle: str) -> None:
-        """GTK 3 takes keys three times as fast with nobody listening. No key is on its way to Qt, to be reordered."""
+        """GTK 3 takes keys three times as fast with nobody listening."""
         async with self._element(handle) as (app, _):
             if app.toolkit == GTK_3:
                 await self._listener.hush()
@@ -141,7 +141,7 @@ class AtSpi:
     async def changes(self, window: Window, seen: int, patience: float) -> int:
         with suppress(RefusedError):
             if window.id not in self._senders and (twin := await find_twin(self._registry, window)):
-                self._senders[window.id] = twin.toplevel.app.name
+                self._senders[window.id] = twin.toplevel.app
             if sender := self._senders.get(window.id):
                 return await (await self._listener.to(sender)).pulse.after(seen, patience)
         await asyncio.sleep(min(patience, RETRY_SECONDS))  # It has not joined the bus yet.
@@ -159,7 +159,7 @@ class AtSpi:
                     return ElementEvent(kind, await to_element(app, await read_node(app, path, states)))
             return None
 
-        heard = await self._listener.to(app.name)
+        heard = await self._listener.to(app)
         heard.is_watched = True
         distinct = list(dict.fromkeys((kind, path) for count, kind, path in heard.events if first < count <= last))
         return [event for event in await asyncio.gather(*(read(*each) for each in distinct[-MOST_EVENTS:])) if event]
@@ -217,7 +217,7 @@ class AtSpi:
         """Qt lists no context menu anywhere. Only an event names it, so from the first look on it is listened to."""
         menus = []
         with suppress(RefusedError):
-            shown = (await self._listener.to(app.name)).shown if app.toolkit == "Qt" else ()
+            shown = (await self._listener.to(app)).shown if app.toolkit == QT else ()
             for path in list(dict.fromkeys(shown)) if window.focused else ():
                 with suppress(RefusedError):
                     if await app.role(path) == vocabulary.POPUP_MENU and await app.states(path) & vocabulary.SHOWING:

@@ -17,7 +17,7 @@ ROOT = "/org/a11y/atspi/accessible/root"
 NULL = "/org/a11y/atspi/null"
 PATIENCE = 4.0
 # Toolkits, by their own names. GTK 3 is `gtk`, and GTK 4 `GTK`.
-BROWSERS, GNOME_SHELL, GTK_3 = ("Chromium", "Gecko"), "clutter", "gtk"
+BROWSERS, GNOME_SHELL, GTK_3, QT = ("Chromium", "Gecko"), "clutter", "gtk", "Qt"
 _BUS = "org.freedesktop.DBus"
 _LAUNCHER = "org.a11y.Bus", "/org/a11y/bus"
 # dbus-fast drops the connection once the socket's send buffer is full.

@@ -1,13 +1,13 @@
 """Applications' events. One is listened to only while an agent keeps asking about it."""
 
 import asyncio
-from collections import deque
+from collections import defaultdict, deque
 from contextlib import suppress
 from dataclasses import dataclass, field
 
 from dbus_fast import Message, MessageType
 
-from agentic_desktop.adapters.linux.atspi.bus import PREFIX, Link, RefusedError
+from agentic_desktop.adapters.linux.atspi.bus import PREFIX, QT, ROOT, Application, Link, RefusedError
 from agentic_desktop.model.elements import EventKind
 from agentic_desktop.model.errors import DesktopError
 from agentic_desktop.sdk.pulse import Pulse
@@ -19,6 +19,7 @@ _KINDS: dict[str, EventKind] = {
     "StateChanged": "state", "TextChanged": "value", "PropertyChange": "name", "ChildrenChanged": "children",
     "SelectionChanged": "value", "ActiveDescendantChanged": "focus",
 }  # fmt: skip
+_REGISTRY = PREFIX + "Registry", "/org/a11y/atspi/registry", PREFIX + "Registry"
 _REGISTERED = (
     "object:state-changed", "object:text-changed", "object:property-change", "object:children-changed",
     "object:selection-changed", "object:active-descendant-changed",
@@ -41,15 +42,23 @@ class Listener:
     def __init__(self, bus: Link):
         self._bus = bus
         self._heard: dict[str, Heard] = {}
-        # The connection in whose name applications are asked for events.
+        # The connection in whose name applications are asked for events, and those applications.
         self._registered: Link | None = None
+        self._asked: set[str] = set()
+        # Qt applications, which are asked only once.
+        self._started: set[str] = set()
+        self._starting: defaultdict[str, asyncio.Lock] = defaultdict(asyncio.Lock)
         self._changing = asyncio.Lock()
         self._leaving: set[asyncio.Task[None]] = set()
         bus.listen(self._hear)
 
-    async def to(self, name: str) -> Heard:
+    async def to(self, app: Application) -> Heard:
+        name = app.name
+        if app.toolkit == QT:
+            await self._start_qt(app)
         async with self._changing:
-            await self._register()
+            if app.toolkit != QT:
+                await self._register(name)
             if name not in self._heard:
                 await self._match("AddMatch", name)
                 self._heard[name] = Heard()
@@ -67,6 +76,7 @@ class Listener:
 
     async def close(self) -> None:
         registered, self._registered = self._registered, None
+        self._asked.clear()
         if registered:
             await registered.close()
 
@@ -84,19 +94,32 @@ class Listener:
         rule = f"type='signal',sender='{name}',interface='{PREFIX}Event.Object'"
         await asyncio.gather(*(self._bus.ask_bus(verb, f"{rule},member='{member}'") for member in _KINDS))
 
-    async def _register(self) -> None:
-        """It never lapses: Qt holds keys back while anyone is registered, and reorders them as the last one leaves."""
-        if self._registered is None:
-            link = await self._bus.another()
-            method = PREFIX + "Registry", "/org/a11y/atspi/registry", PREFIX + "Registry", "RegisterEvent", "sass"
-            try:
-                await asyncio.gather(*(link.call(*method, event, [], "") for event in _REGISTERED))
-            except BaseException:
-                await link.close()
-                raise
-            self._registered = link
-            for heard in self._heard.values():  # Whoever waits may have missed something.
+    async def _register(self, name: str) -> None:
+        if name not in self._asked:
+            self._registered = self._registered or await self._bus.another()
+            await _ask_for_events(self._registered, name)
+            self._asked.add(name)
+            if heard := self._heard.get(name):  # Whoever waits may have missed something.
                 heard.pulse.beat()
+
+    async def _start_qt(self, app: Application) -> None:
+        """Qt goes on sending whatever events it has once been asked for, so it is left with no listener at once.
+
+        While it has one it holds each key back for the registry. When the last one leaves, as at a stop or
+        when this worker is killed, later keys overtake those that it still holds.
+        """
+        async with self._starting[app.name]:
+            if app.name in self._started:
+                return
+            link = await self._bus.another()
+            try:
+                await _ask_for_events(link, app.name)
+                await app.role(ROOT)  # It answers after it has heard from the registry.
+                await link.call(*_REGISTRY, "DeregisterEvent", "s", "object")
+                await app.role(ROOT)
+            finally:
+                await link.close()
+            self._started.add(app.name)
 
     def _hear(self, message: Message) -> None:
         heard, kind = self._heard.get(message.sender or ""), _KINDS.get(message.member or "")
@@ -112,3 +135,8 @@ class Listener:
                 heard.shown.append(path)
             heard.pulse.beat()
             heard.events.append((heard.pulse.count, kind, path))
+
+
+async def _ask_for_events(link: Link, name: str) -> None:
+    """Of that application alone, so that no Qt application beside it has a listener."""
+    await asyncio.gather(*(link.call(*_REGISTRY, "RegisterEvent", "sass", event, [], name) for event in _REGISTERED))
