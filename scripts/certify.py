@@ -14,7 +14,6 @@ import tempfile
 from collections import defaultdict
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
-from functools import partial
 from pathlib import Path
 from xml.etree import ElementTree
 
@@ -28,7 +27,7 @@ RESULTS = CHECKOUT / "build/certify"
 AT_ONCE = 2
 Logins = Sequence[tuple[list[str], dict[str, str]]]
 MOST_FAILURES = 5
-# These get no second try, except in CI, where a scripted human on a busy machine must not block a change.
+# These get no second try.
 _OF_THE_SWITCH = {"1", "9", "10", "11", "12", "13", "14", "15", "16"}
 # There the fault handler reports errors that COM deals with itself, and can crash as it does.
 _WINDOWS_PYTEST = ["winpython", "-m", "pytest", "-pno:faulthandler", "--timeout=100"]
@@ -92,7 +91,7 @@ SHORT: dict[str, Logins] = {
 }
 
 
-def run_in_lab(desktop: str, logins: Logins, tried_once: set[str]) -> bool:
+def run_in_lab(desktop: str, logins: Logins) -> bool:
     printed, passed = [f"== {desktop}"], True
     with tempfile.TemporaryDirectory() as home:
 
@@ -109,7 +108,8 @@ def run_in_lab(desktop: str, logins: Logins, tried_once: set[str]) -> bool:
             report = RESULTS / f"{desktop}-{number}.xml"
             if not run(report, arguments, variables):
                 # Wine's UI Automation can hang a Qt program, even the control. That ends the run with no report.
-                again = desktop == "wine" or (Path(arguments[0]).is_dir() and may_try_again(report, tried_once))
+                hung = desktop == "wine" and not report.exists()
+                again = hung or (Path(arguments[0]).is_dir() and may_try_again(report))
                 passed &= again and run(report.with_suffix(".again"), [*arguments, "--last-failed"], variables)
     print(*printed, sep="\n", flush=True)
     return passed
@@ -129,10 +129,10 @@ def rows_of(case: str) -> set[str]:
     return set(re.findall(r"(?:TestT|_t)(\d+)", name)) or {compatibility_page.row_of(name)}
 
 
-def may_try_again(report: Path, tried_once: set[str]) -> bool:
+def may_try_again(report: Path) -> bool:
     """Other people's applications now and then stall or crash."""
     failed = [name for name, case in cases_in(report).items() if not is_good(case)]
-    return 0 < len(failed) < MOST_FAILURES and all(rows_of(name).isdisjoint(tried_once) for name in failed)
+    return 0 < len(failed) < MOST_FAILURES and all(rows_of(name).isdisjoint(_OF_THE_SWITCH) for name in failed)
 
 
 def read_results(desktop: str) -> compatibility_page.Results:
@@ -170,9 +170,9 @@ def main(chosen: list[str]) -> int:
     RESULTS.mkdir(parents=True)
     desktops = chosen or [name for name in plan if not (stops and name in ("wine", *X11_LOGINS))]
     logins = [soak_logins(name, -(-stops // len(desktops))) if stops else plan[name] for name in desktops]
-    run = partial(run_in_lab, tried_once=set() if plan is SHORT else _OF_THE_SWITCH)
     with ThreadPoolExecutor(AT_ONCE) as threads:
-        failed = [name for name, passed in zip(desktops, threads.map(run, desktops, logins), strict=True) if not passed]
+        outcomes = threads.map(run_in_lab, desktops, logins)
+    failed = [name for name, passed in zip(desktops, outcomes, strict=True) if not passed]
     if plan is LOGINS and not (chosen or stops):
         results = {desktop: read_results(desktop) for desktop in compatibility_page.DESKTOPS}
         Path("docs/compatibility.md").write_text(compatibility_page.render(results), encoding="utf-8")

@@ -3,18 +3,22 @@
 import io
 import os
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
 
+import pytest
 from PIL import Image
 
 from agentic_desktop.conformance import scene
 from agentic_desktop.conformance.stage import failure, refused, until
 from agentic_desktop.control.menu import MAIN_TITLE
+from agentic_desktop.control.switch_window import WINDOW_TITLE
 from agentic_desktop.model.errors import Code, DesktopError
+from agentic_desktop.model.geometry import Point
 from agentic_desktop.model.locations import HOME_VARIABLE
 from agentic_desktop.model.product import TITLE
 from support import samples
-from support.attempts import assert_out_of_reach
+from support.attempts import assert_out_of_reach, assert_refused, pointer_steps, ways_to_take, window_steps
 from support.window import opened
 
 DESKTOP = os.environ["LAB_DESKTOP"]
@@ -30,14 +34,55 @@ class TestT14TheHumansSide:
 
     def test_a_prompt(self, stage):
         asking = stage.meanwhile(lambda: stage.agent.agents.update("watcher", "desktop"))
-        assert_out_of_reach(stage, stage.human.find_allow(), TITLE, "Allow")
+        assert_out_of_reach(stage, stage.human.find_allow(), TITLE, "Allow", prompting=True)
         assert not asking.done()
         stage.human.answer(allow=False)
         assert failure(asking).code == Code.DENIED
 
     def test_the_switch(self, stage):
-        assert_out_of_reach(stage, stage.human.icon(), f"{TITLE} switch", TITLE, has_focus=False)
+        steps = [*pointer_steps(stage.human.icon()), {"operation": "surfaces activate", "item": TITLE}]
+        if stage.agent.status().control == "window":
+            steps += window_steps(f"title:{WINDOW_TITLE}", "Disable agent access")
+        assert_refused(stage, steps)
         assert stage.state() == "enabled"
+
+
+class TestT14TheSameStepsReachAnOrdinaryWindow:
+    """So the refusals above are owed to the target, and to no mistake in a step."""
+
+    def test_by_pointer(self, stage):
+        click, down, move, drag_from, drag_to = pointer_steps(Point(scene.WINDOW.x + 30, scene.WINDOW.y + 40))
+        for step in (move, click, down, drag_from, drag_to):
+            for attempt in ways_to_take(stage.agent, step):
+                stage.agent.mouse.move(window=stage.window, x=90, y=90, focus=True)
+                seen = len(stage.report().events)
+                attempt()
+                if step is down:
+                    stage.agent.mouse.up()
+                if step is drag_to:  # The press went elsewhere, so the window hears of the pointer only afterwards.
+                    stage.agent.mouse.move(dx=1, dy=0)
+                kinds = {"move"} if step in (move, drag_to) else {"press", "double"}
+                until(partial(_has_got, stage, seen, kinds), step["operation"])
+
+    @pytest.mark.parametrize("window", [f"title:{scene.TITLE}", "focused"])
+    def test_by_keys_and_accessibility(self, stage, window):
+        press, write, click, choose, inspect, _ = window_steps(window, "Press me")
+        for attempt in (*ways_to_take(stage.agent, press), *ways_to_take(stage.agent, write)):
+            attempt()
+        for count, attempt in enumerate((*ways_to_take(stage.agent, click), *ways_to_take(stage.agent, choose)), 1):
+            attempt()
+            until(lambda count=count: len(stage.report().of("activated")) == count, "the button to be pressed")
+        assert stage.report().notes == " " * 3 + "\t " * 3
+        assert all("Press me" in repr(attempt()) for attempt in ways_to_take(stage.agent, inspect))
+        close = window_steps(window.replace(scene.TITLE, scene.COVER_TITLE), "Press me")[-1]
+        for attempt in ways_to_take(stage.agent, close):
+            stage.cover()
+            attempt()
+            until(lambda: not stage.titled(scene.COVER_TITLE), "the window to close")
+
+
+def _has_got(stage, seen, kinds):
+    return any(event.kind in kinds and event.x in (30, 31) and event.y == 40 for event in stage.report().events[seen:])
 
 
 def test_t14_a_grant_for_one_application_exposes_no_other(stage, launch):

@@ -16,6 +16,7 @@ from agentic_desktop.conformance.stage import PATIENCE, refused, until
 from agentic_desktop.model.errors import Code, DesktopError
 from agentic_desktop.model.product import TITLE
 from support import samples
+from support.attempts import ways_to_take
 
 DESKTOP = os.environ["LAB_DESKTOP"]
 
@@ -70,10 +71,11 @@ def test_another_programs_tray_item_is_used_and_ours_is_out_of_reach(stage):
     with samples.sample(stage.rig.environ, "tray") as state:
         (item,) = until(lambda: [s for s in surfaces.list().surfaces if s.kind == "tray" and s.menu], "the item")
         assert (item.name, item.menu) == ("Weather", ["Units > Celsius", "Upgrade (disabled)"])
-        surfaces.activate("weather")
+        for attempt in ways_to_take(stage.agent, {"operation": "surfaces activate", "item": "weather"}):
+            attempt()
         surfaces.activate(item.item, "Units > Celsius")
-        until(lambda: (state.hits, state.chose) == (1, "Celsius"), "the click and the choice")
-        with refused(Code.NOT_FOUND):
+        until(lambda: (state.hits, state.chose) == (3, "Celsius"), "the click and the choice")
+        with refused(Code.DENIED):
             surfaces.activate(TITLE)
 
 

@@ -5,6 +5,7 @@ from msgspec import Meta, Struct
 from agentic_desktop.model.desktop import Window
 from agentic_desktop.model.errors import Code, DesktopError
 from agentic_desktop.model.policies import Permission
+from agentic_desktop.model.product import TITLE
 from agentic_desktop.model.services import TrayEntry, TrayItem
 from agentic_desktop.model.text import as_label, clipped, quoted, table
 from agentic_desktop.operations.context import Context
@@ -110,6 +111,8 @@ class ActivateItem(Action):
     path: Path | None = None
 
     async def run(self, context: Context) -> SurfaceOpened:
+        if as_label(self.item) == as_label(TITLE):
+            raise targets.never_a_target()
         items = await _tray_items(context)
         item = next((other for other in items if other.id == self.item), None)
         item = item or labels.pick(items, lambda other: other.title, self.item, "The tray")
