@@ -67,11 +67,10 @@ class TestT14TheSameStepsReachAnOrdinaryWindow:
     @pytest.mark.parametrize("window", [f"title:{scene.TITLE}", "focused"])
     def test_by_keys_and_accessibility(self, stage, window):
         press, write, click, choose, inspect, _ = window_steps(window, "Press me")
-        for attempt in (*ways_to_take(stage.agent, press), *ways_to_take(stage.agent, write)):
-            attempt()
-        for count, attempt in enumerate((*ways_to_take(stage.agent, click), *ways_to_take(stage.agent, choose)), 1):
-            attempt()
-            until(lambda count=count: len(stage.report().of("activated")) == count, "the button to be pressed")
+        for step in (press, write, click, choose):
+            for attempt in ways_to_take(stage.agent, step):
+                attempt()
+        until(lambda: len(stage.report().of("activated")) == 6, "the button to be pressed each time")
         assert stage.report().notes == " " * 3 + "\t " * 3
         assert all("Press me" in repr(attempt()) for attempt in ways_to_take(stage.agent, inspect))
         close = window_steps(window.replace(scene.TITLE, scene.COVER_TITLE), "Press me")[-1]

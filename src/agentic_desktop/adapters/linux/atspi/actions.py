@@ -5,7 +5,7 @@ from contextlib import suppress
 from typing import Any
 
 from agentic_desktop.adapters.linux.atspi import list_views, scrolling, tables, vocabulary
-from agentic_desktop.adapters.linux.atspi.bus import BROWSERS, ROOT, Application, RefusedError, delivering
+from agentic_desktop.adapters.linux.atspi.bus import BROWSERS, QT, ROOT, Application, RefusedError, delivering
 from agentic_desktop.adapters.linux.atspi.nodes import path_of
 from agentic_desktop.adapters.linux.atspi.walk import Walk
 from agentic_desktop.model.elements import ElementAction, Role
@@ -28,13 +28,15 @@ _OPENS = ("press", "expand", "collapse")
 _SELECTABLE = ("tab", "listitem", "treeitem")
 # Qt answers only once the action is over, which for a modal dialog is when that closes.
 _MODAL_SECONDS = 0.25
-_OPENING_TRIES, _GECKO_RETRIES, _RETRY_SECONDS = 60, 10, 0.05
+_OPENING_TRIES, _RISING_TRIES, _GECKO_RETRIES, _RETRY_SECONDS = 60, 10, 10, 0.05
 # An object, then the interface, the member, the signature and the arguments of a call to it.
 Request = tuple[Any, ...]
 
 
 async def click(app: Application, path: str) -> None:
     role = await _role(app, path)
+    if app.toolkit == QT and role == "button":
+        await _until_up(app, path)
     # Activating a field submits it, which no click does.
     request = None if role in ("textbox", "spinbutton") else await _named(app, path, _CLICKS)
     if request is None and role in _SELECTABLE:
@@ -52,7 +54,7 @@ async def perform(app: Application, path: str, action: ElementAction) -> None:
         request = await _selection(app, path, role)
     elif action == "cancel" or (action == "collapse" and role == "menu"):
         request = await _named(app, path, _NAMES["cancel"]) or await _closing(app, path)
-    elif app.toolkit == "Qt" and role in ("cell", "treeitem"):
+    elif app.toolkit == QT and role in ("cell", "treeitem"):
         request = None  # Its `Toggle` only selects it.
     else:
         request = await _named(app, path, _NAMES[action])
@@ -63,6 +65,14 @@ async def perform(app: Application, path: str, action: ElementAction) -> None:
 
 async def select_all(app: Application, path: str) -> None:
     await _send(app, await _named(app, path, ("selection.select-all",)), "select", "textbox")
+
+
+async def _until_up(app: Application, path: str) -> None:
+    """Qt holds a pressed button down for a moment, and takes another press meanwhile as the same click."""
+    for _ in range(_RISING_TRIES):
+        if not await app.states(path) & vocabulary.PRESSED:
+            return
+        await asyncio.sleep(_RETRY_SECONDS)
 
 
 async def _role(app: Application, path: str) -> Role:
@@ -105,7 +115,7 @@ async def _selection(app: Application, path: str, role: Role) -> Request | None:
     if app.toolkit in BROWSERS and (request := await _named(app, path, ("select", "switch"))):
         return request
     if in_drop_down:
-        if app.toolkit == "Qt":  # It would mark the option in the list, and not choose it.
+        if app.toolkit == QT:  # It would mark the option in the list, and not choose it.
             hint = "Use `element expand`, then `mouse click` on the option's `ref`."
             raise DesktopError(Code.UNSUPPORTED, "Qt does not let accessibility choose in a drop-down.", hint)
         parent = lineage[2]  # GTK 3's drop-down selects among its menu's items.
@@ -169,7 +179,7 @@ async def _send(app: Application, request: Request | None, action: str, role: Ro
 async def _accepted(app: Application, request: Request) -> bool:
     answer = asyncio.ensure_future(app.call(*request))
     try:
-        await asyncio.wait([answer], timeout=_MODAL_SECONDS if app.toolkit == "Qt" else None)
+        await asyncio.wait([answer], timeout=_MODAL_SECONDS if app.toolkit == QT else None)
         if not answer.done():
             await app.role(ROOT)  # Answered out of turn, this shows that the action has begun.
         return not answer.done() or bool(answer.result())
