@@ -39,11 +39,13 @@ def test_it_sees_what_the_protocols_show_until_the_screen_locks(stage):
 
     def colour_of_pad():
         picture = Image.open(io.BytesIO(agent.screen.capture(format="png").image))
-        return picture.getpixel((scene.WINDOW.x + 50, scene.WINDOW.y + 50))
+        return picture.getpixel((scene.WINDOW.x + 390, scene.WINDOW.y + 250))
 
     with layer_on("Hyprland", stage) as agent:
         agent.show()
         until(lambda: stage.rig.titled(MAIN_TITLE), "the layer's own window, which must not be listed")
+        # Sway lists a window before it draws it, and then draws it over whatever was raised in between.
+        until(lambda: colour_of_pad() != scene.PAD_COLOUR, "Sway to draw that window")
         stage.rig.fixture.command("reset")
         assert (agent.status().backend, titles()) == ("wlroots", {scene.TITLE: True})
         until(lambda: colour_of_pad() == scene.PAD_COLOUR, "Sway to draw the fixture in front")

@@ -1,6 +1,7 @@
 """Sway as a `Shell`."""
 
 import asyncio
+import time
 from collections.abc import AsyncIterator, Callable
 from contextlib import suppress
 from functools import cached_property
@@ -23,12 +24,15 @@ from agentic_desktop.sdk.pulse import Pulse
 
 NO_COVERED_CAPTURE = "Sway gives no picture of a window that is covered or on another workspace."
 XWAYLAND_PATIENCE = 0.5
+# Sway waits up to 0.2 s for applications to take a change, and a new window can be behind one other change.
+DRAWN_SECONDS = 0.45
 
 
 class SwayShell:
     def __init__(self, on_lock: Callable[[], None]):
         self._on_lock = on_lock
         self._pulse = Pulse()
+        self._first_seen: dict[str, float] = {}
         self._following: asyncio.Task[None] | None = None
 
     async def begin(self) -> None:
@@ -38,13 +42,27 @@ class SwayShell:
         if locker_is_running():
             self._on_lock()
             raise DesktopError(Code.DISABLED, LOCKED, "Only the human can enable access again.")
-        return stack_of(await _ask(sway.GET_TREE))
+        stack, now = stack_of(await _ask(sway.GET_TREE)), time.monotonic()
+        self._first_seen = {window.id: self._first_seen.get(window.id, now) for window in stack}
+        return stack
 
     async def at(self, point: Point) -> Window | None:
         return next((window for window in await self.stack() if window.visible and point in window.frame), None)
 
     async def focus(self, window: str) -> None:
+        """Sway lists a window before it draws it, and then puts it over one that was raised in between.
+
+        Its tree would go on saying otherwise, and a click would reach the wrong window.
+        """
         await _command(window, "focus")
+        stack = await self.stack()
+        frames = [other.frame for other in stack if other.id == window]
+        rivals = [o for o in stack if o.id != window and o.visible and any(map(o.frame.overlap, frames))]
+        left = max((self._first_seen[rival.id] for rival in rivals), default=0) + DRAWN_SECONDS - time.monotonic()
+        if left > 0:
+            await asyncio.sleep(left)
+            if any(other.id == window and other.focused for other in await self.stack()):
+                await _command(window, "focus")
 
     async def place(self, window: Window, bounds: Rect) -> None:
         """A tiled window has no place of its own, so it floats from then on. That may give it a border."""
