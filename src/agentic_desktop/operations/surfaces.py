@@ -8,7 +8,7 @@ from agentic_desktop.model.policies import Permission
 from agentic_desktop.model.product import TITLE
 from agentic_desktop.model.services import TrayEntry, TrayItem
 from agentic_desktop.model.text import as_label, clipped, quoted, table
-from agentic_desktop.operations.context import Context
+from agentic_desktop.operations.context import Context, never_a_target
 from agentic_desktop.operations.declaration import Acted, Action, Arguments, Effect, Group, Operation, verified_if
 from agentic_desktop.operations.menu import Path
 from agentic_desktop.operations.support import labels, phrases, surfaces, targets
@@ -112,7 +112,7 @@ class ActivateItem(Action):
 
     async def run(self, context: Context) -> SurfaceOpened:
         if as_label(self.item) == as_label(TITLE):
-            raise targets.never_a_target()
+            raise never_a_target()
         items = await _tray_items(context)
         item = next((other for other in items if other.id == self.item), None)
         item = item or labels.pick(items, lambda other: other.title, self.item, "The tray")
