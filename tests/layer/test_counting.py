@@ -49,7 +49,7 @@ def _hold_third_dispatch(monkeypatch, part, method, where):
         return result
 
     monkeypatch.setattr(part, method, held)
-    monkeypatch.setattr(worker._Job, "interrupt", lambda job: (interrupt(job), interrupted.set()))
+    monkeypatch.setattr(worker._Job, "interrupt", lambda *given: (interrupt(*given), interrupted.set()))
     return reached
 
 

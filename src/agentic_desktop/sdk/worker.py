@@ -35,8 +35,9 @@ from agentic_desktop.sdk.protocol import (
 
 log = logging.getLogger(__name__)
 
-# How long an interrupted method that has sent all its input may take to confirm it.
-FINISH_SECONDS = 0.1
+# How long an interrupted method that has sent all its input may take to confirm it. A worker that is
+# leaving has less, since it must still undo its holds.
+FINISH_SECONDS, FINISH_LEAVING_SECONDS = 0.7, 0.1
 
 
 def run(opener: Opener) -> NoReturn:
@@ -90,9 +91,9 @@ class _Job:
     sent: sending.Sent
     is_late: bool = False
 
-    def interrupt(self) -> None:
+    def interrupt(self, patience: float = FINISH_SECONDS) -> None:
         if self.sent.everything:
-            asyncio.get_running_loop().call_later(FINISH_SECONDS, self.task.cancel)
+            asyncio.get_running_loop().call_later(patience, self.task.cancel)
         else:
             self.task.cancel()
 
@@ -118,7 +119,7 @@ class _Worker:
             log.warning("The broker stopped answering.")
         finally:
             for job in self._running.values():
-                job.interrupt()
+                job.interrupt(FINISH_LEAVING_SECONDS)
             await asyncio.gather(*(job.task for job in self._running.values()), return_exceptions=True)
 
     def _receive(self, message: ToWorker) -> None:

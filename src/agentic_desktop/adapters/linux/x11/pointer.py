@@ -2,6 +2,7 @@
 
 import asyncio
 import time
+from contextlib import suppress
 
 from agentic_desktop.adapters.linux.x11.hands import Hands
 from agentic_desktop.adapters.linux.x11.manager import WindowManager
@@ -11,7 +12,7 @@ from agentic_desktop.model.geometry import Point
 from agentic_desktop.model.input import Aim, ButtonEvent
 from agentic_desktop.model.keys import Axis, Button
 from agentic_desktop.sdk.ledger import Ledger
-from agentic_desktop.sdk.sending import all_sent, before_sending
+from agentic_desktop.sdk.sending import before_sending
 
 _PRESS, _RELEASE, _MOTION = 4, 5, 6
 _BUTTONS: dict[Button, int] = {"left": 1, "middle": 2, "right": 3, "back": 8, "forward": 9}
@@ -74,11 +75,11 @@ class X11Pointer:
                 self._server.fake(_PRESS if down else _RELEASE, physical[button], delay_ms=delay)
                 (held.add if down else held.discard)(physical[button])
         self._ledger.replace("buttons", held)
-        all_sent()
         # A window manager holds a click back while it gives the focus, and its release is not seen until then.
         end = time.monotonic() + MANAGER_PATIENCE
-        while self._others_down() and time.monotonic() < end:  # noqa: ASYNC110  No event announces it.
-            await asyncio.sleep(0.002)
+        with suppress(asyncio.CancelledError):  # It has all gone, which an interrupted call should hear.
+            while self._others_down() and time.monotonic() < end:  # noqa: ASYNC110  No event announces it.
+                await asyncio.sleep(0.002)
 
     def _go_to(self, aim: Aim) -> None:
         aim.require_on(self._toplevels.at(aim.point))
