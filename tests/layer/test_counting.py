@@ -55,7 +55,7 @@ def _hold_third_dispatch(monkeypatch, part, method, where):
 
 def _interrupted(stage, how, call, reached):
     task = stage.agent.tasks.start("Counting").task
-    running = stage.meanwhile(partial(call, timeout=1 if how == Code.TIMEOUT else PATIENCE))
+    running = stage.meanwhile(partial(call, timeout=2 if how == Code.TIMEOUT else PATIENCE))
     assert reached.wait(PATIENCE)
     if how == Code.DISABLED:
         stage.agent.disable()
