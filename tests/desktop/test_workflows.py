@@ -122,7 +122,7 @@ def _choose_file(call, path, dialog):
 
 
 def test_a_formula_in_calc(stage, call, folder):
-    _skip_calcs_welcome(Path(stage.rig.environ["HOME"]))
+    samples.set_up_libreoffice(Path(stage.rig.environ["HOME"]))
     sheet = folder / "prices.ods"
     _write_sheet(sheet, [(3, 14), (5, 20)])
     call("apps", "open", target=str(sheet), app="libreoffice-calc", timeout=55)
@@ -138,15 +138,6 @@ def test_a_formula_in_calc(stage, call, folder):
         lambda: 'of:=[.A1]*[.B1]+[.A2]*[.B2]" office:value-type="float" office:value="142"' in _content(sheet),
         "the file",
     )
-
-
-def _skip_calcs_welcome(home):
-    settings = [("Setup/Product", "ooSetupLastVersion", "99.0"), ("Office.Common/Misc", "ShowTipOfTheDay", "false")]
-    item = '<item oor:path="/org.openoffice.{}"><prop oor:name="{}"><value>{}</value></prop></item>'
-    items = "".join(item.format(*setting) for setting in settings)
-    path = home / ".config/libreoffice/4/user/registrymodifications.xcu"
-    path.parent.mkdir(parents=True, exist_ok=True)
-    path.write_text(f'<oor:items xmlns:oor="http://openoffice.org/2001/registry">{items}</oor:items>')
 
 
 def _write_sheet(path, rows):

@@ -159,7 +159,7 @@ def own_shortcut(chord: str) -> str:
 
 def includes(down: Iterable[Key], shortcut: str) -> bool:
     """Whether these keys, held together, press it."""
-    return _meanings(down).issuperset(shortcut.split("+"))
+    return meanings(down).issuperset(shortcut.split("+"))
 
 
 def is_desktop_wide(down: Iterable[Key]) -> bool:
@@ -169,7 +169,7 @@ def is_desktop_wide(down: Iterable[Key]) -> bool:
 
 def ends_the_session(down: Iterable[Key]) -> bool:
     """Whether these keys, held together, usually lock the screen, log out or switch the console."""
-    names = _meanings(down)
+    names = meanings(down)
     usual = (set(shortcut.split("+")) for shortcut in _SESSION_SHORTCUTS)
     # A desktop ignores whatever else is down, unless that is a modifier.
     return any(shortcut <= names and (names - shortcut).isdisjoint(MODIFIERS) for shortcut in usual)
@@ -185,8 +185,8 @@ def is_plain(down: Iterable[Key]) -> bool:
 def may_press(down: list[Key], chord: Chord) -> bool:
     """Whether these keys, held together, could be that shortcut under some layout."""
     *modifiers, bound = chord
-    held = _meanings(key for key in down if key.modifier)
-    wanted = _meanings([*modifiers, bound] if bound.modifier else modifiers)
+    held = meanings(key for key in down if key.modifier)
+    wanted = meanings([*modifiers, bound] if bound.modifier else modifiers)
     if bound.modifier:
         return held == wanted and all(key.modifier for key in down)
     for key in (key for key in down if not key.modifier and held - {"Shift"} == wanted - {"Shift"}):
@@ -220,7 +220,8 @@ def _keypad_meanings(key: Key) -> set[str]:
     return {key.name, *_ON_KEYPAD.get(key.name.removeprefix("Numpad"), ())} if _is_on_keypad(key) else {key.name}
 
 
-def _meanings(down: Iterable[Key]) -> set[str]:
+def meanings(down: Iterable[Key]) -> set[str]:
+    """The logical names of these keys, taking physical ones for a US keyboard's."""
     names = (key.modifier or _AT_US_PLACE.get(key.name, key.name) for key in down)
     # Many layouts have a plain Alt in the place of AltGr.
     return {"Alt" if name == "AltGr" else name.lower() if len(name) == 1 else name for name in names}

@@ -128,3 +128,13 @@ def sample(environ, toolkit, way="wayland", kind="sample"):
         url = f"http://127.0.0.1:{server.server_port}"
         closing.enter_context(running(_command(toolkit, platform, url, folder, kind), environ))
         yield state
+
+
+def set_up_libreoffice(home, *more):
+    """It skips its welcome, and takes any more settings."""
+    settings = [("Setup/Product", "ooSetupLastVersion", "99.0"), ("Office.Common/Misc", "ShowTipOfTheDay", "false")]
+    item = '<item oor:path="/org.openoffice.{}"><prop oor:name="{}"><value>{}</value></prop></item>'
+    items = "".join(item.format(*setting) for setting in (*settings, *more))
+    path = home / ".config/libreoffice/4/user/registrymodifications.xcu"
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_text(f'<oor:items xmlns:oor="http://openoffice.org/2001/registry">{items}</oor:items>')

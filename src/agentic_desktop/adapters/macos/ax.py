@@ -175,6 +175,8 @@ def _converted(value: Any) -> Any:
         return ApplicationServices.AXValueGetValue(value, kind, None)[1]
     if isinstance(value, ApplicationServices.NSAttributedString):
         return plain(value.string())
+    if isinstance(value, ApplicationServices.NSURL):  # A file's may be a reference by number, which this spells out.
+        return plain((value.filePathURL() or value).path())
     return list(map(_converted, value)) if isinstance(value, ApplicationServices.NSArray | list | tuple) else None
 
 

@@ -15,6 +15,7 @@ from agentic_desktop.model.elements import (
     TextField,
 )
 from agentic_desktop.model.errors import Code, DesktopError
+from agentic_desktop.model.file_dialogs import FileDialog
 from agentic_desktop.model.geometry import Rect
 from agentic_desktop.model.keys import Axis
 from agentic_desktop.sdk.refusals import element_gone
@@ -78,6 +79,14 @@ class MemoryAccessibility:
 
     async def field_text(self, handle: str) -> str:
         return self._find(handle)[1].value or ""
+
+    async def file_dialogs(self, window: Window) -> list[FileDialog]:
+        own, parent = self._world.window(window.id), self._world.window(window.parent)
+        if own and own.file_dialog:
+            return [own.file_dialog()]
+        if parent and parent.file_dialog:
+            return [replace(parent.file_dialog(), relation="question", controls=[], focus=None)]
+        return []
 
     async def click(self, handle: str) -> None:
         owner, element = self._find(handle)

@@ -3,10 +3,12 @@
 import asyncio
 import time
 import zlib
+from collections.abc import Callable
 from dataclasses import dataclass, field
 
 from agentic_desktop.model.desktop import Display, Window, WindowKind, WindowState
 from agentic_desktop.model.elements import Element
+from agentic_desktop.model.file_dialogs import FileDialog
 from agentic_desktop.model.geometry import Point, Rect
 from agentic_desktop.model.keys import MODIFIERS
 
@@ -39,6 +41,8 @@ class MemoryWindow:
     selections: dict[str, tuple[int, int]] = field(default_factory=dict)
     # What it draws on white: rectangles in the window, and their colours.
     patches: list[tuple[Rect, tuple[int, int, int]]] = field(default_factory=list)
+    # If it is one, what it holds now.
+    file_dialog: Callable[[], FileDialog] | None = None
     responding: bool = True
     received: list[Received] = field(default_factory=list)
 

@@ -108,13 +108,16 @@ class Confinement:
         return given
 
     def _is_granted(self, real: PurePath) -> bool:
+        return any(is_within(real, PurePath(folder)) for folder in self.folders) and not self.is_kept_out(real)
+
+    def is_kept_out(self, real: PurePath) -> bool:
         """The home's hidden entries hold keys and profiles, so only a grant inside one reaches it."""
         home = self.protected.home
         top = PurePath(*real.parts[: len(home.parts) + 1])
         alike = system.disk.comparable(top)
-        is_kept_out = alike.parent == system.disk.comparable(home) and is_hidden(alike.name)
+        is_in_one = alike.parent == system.disk.comparable(home) and is_hidden(alike.name)
         granting = (folder for folder in map(PurePath, self.folders) if is_within(real, folder))
-        return any(not is_kept_out or folder.is_relative_to(top) for folder in granting)
+        return is_in_one and not any(folder.is_relative_to(top) for folder in granting)
 
     def _checked(self, path: str, real: PurePath) -> PurePath:
         if not self._is_granted(real):

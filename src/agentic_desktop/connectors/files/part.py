@@ -5,10 +5,12 @@ from pathlib import PurePath
 from typing import TypeVar
 
 from agentic_desktop.connectors.files import listing, system, writing
+from agentic_desktop.connectors.files.choices import Judge
 from agentic_desktop.connectors.files.confinement import Confinement, Spot, spot_at
 from agentic_desktop.connectors.files.reading import Reader
 from agentic_desktop.connectors.files.threads import in_thread
 from agentic_desktop.connectors.files.trash import Trash
+from agentic_desktop.model.file_dialogs import Choice
 from agentic_desktop.model.files import Edit, Entries, FileText, Folders, Placed
 
 _Result = TypeVar("_Result")
@@ -25,6 +27,9 @@ class GrantedFiles:
 
     async def require_within(self, folders: Folders, path: str) -> None:
         await in_thread(lambda: Confinement.of(folders, self._environ).content_of(path))
+
+    async def require_choosable(self, folders: Folders, choice: Choice) -> None:
+        await in_thread(lambda: Judge(Confinement.of(folders, self._environ), self._environ, choice).require_allowed())
 
     async def entries(self, folders: Folders, path: str, offset: int, limit: int) -> Entries:
         return await self._at(folders, _CONTENT, path, lambda c, spot: listing.entries_of(c, spot, offset, limit))

@@ -15,13 +15,29 @@ from agentic_desktop.model.product import COMMAND
 # Wherever they are: agent clients also take their settings from a project's folder.
 _NAMES = frozenset({
     ".claude", ".claude.json", ".codex", ".cursor", ".gemini", ".mcp.json", ".opencode", ".vscode", "opencode.json",
-    "opencode.jsonc", ".git", ".ssh", ".gnupg", ".trash",
+    "opencode.jsonc", ".git", ".ssh", ".gnupg", ".trash", ".hg",
 })  # fmt: skip
 _IN_HOME = (
-    ".bash_aliases", ".bash_login", ".bash_logout", ".bash_profile", ".bashrc", ".local/bin", ".profile", ".zlogin",
-    ".zlogout", ".zprofile", ".zshenv", ".zshrc", "bin",
+    # Shells, and the programs that they find first
+    ".bash_aliases", ".bash_completion", ".bash_login", ".bash_logout", ".bash_profile", ".bashrc", ".bashrc.d",
+    ".cshrc", ".inputrc", ".kshrc", ".login", ".oh-my-zsh", ".profile", ".screenrc", ".tcshrc", ".tmux", ".tmux.conf",
+    ".zlogin", ".zlogout", ".zprofile", ".zshenv", ".zshrc", ".cargo/bin", ".local/bin", "bin", "go/bin",
+    # Editors and tools that run what their settings say
+    ".cargo/config.toml", ".emacs", ".emacs.d", ".emacs.el", ".exrc", ".gdbinit", ".gitconfig", ".gvimrc", ".hgrc",
+    ".ipython", ".jupyter", ".mailcap", ".Rprofile", ".vim", ".vimrc",
+    # Secrets
+    ".aws", ".azure", ".bash_history", ".cargo/credentials.toml", ".docker", ".git-credentials", ".kube", ".my.cnf",
+    ".netrc", ".npmrc", ".password-store", ".pgpass", ".pypirc", ".terraform.d", ".vault-token", ".zsh_history",
 )  # fmt: skip
-_IN_CONFIG = "fish", "opencode"
+_IN_CONFIG = (
+    "direnv", "emacs", "fish", "gcloud", "gh", "git", "nushell", "nvim", "op", "opencode", "pip", "powershell",
+    "rclone", "sops", "tmux", "uv", "zsh",
+)  # fmt: skip
+# Each moves one of the places above.
+_VARIABLES = (
+    "AWS_SHARED_CREDENTIALS_FILE", "BASH_ENV", "CLAUDE_CONFIG_DIR", "CODEX_HOME", "GIT_CONFIG_GLOBAL", "GNUPGHOME",
+    "PASSWORD_STORE_DIR", "PYTHONSTARTUP", "XAUTHORITY",
+)  # fmt: skip
 
 
 def _places(environ: Mapping[str, str]) -> Iterator[str | Path]:
@@ -33,7 +49,9 @@ def _places(environ: Mapping[str, str]) -> Iterator[str | Path]:
     yield from (home / name for name in (*_IN_HOME, *_NAMES, *system.places.NAMES))  # Each may be a link to elsewhere.
     yield from (config_home(environ) / name for name in _IN_CONFIG)
     yield from system.places.protected(environ)
-    yield from filter(None, map(environ.get, ("CLAUDE_CONFIG_DIR", "CODEX_HOME")))
+    yield from filter(None, map(environ.get, _VARIABLES))
+    if shell_home := environ.get("ZDOTDIR"):
+        yield from (Path(shell_home, name) for name in _IN_HOME if name.startswith(".z"))
 
 
 def _parts(path: str | PurePath) -> tuple[str, ...]:
@@ -61,6 +79,12 @@ class Protected:
         parts = _parts(path)
         is_named = not (_NAMES.isdisjoint(parts) and system.places.NAMES.isdisjoint(parts))
         return is_named or any(parts[: n + 1] in self._places for n in range(len(parts)))
+
+    def is_stem_of_one(self, path: PurePath) -> bool:
+        """Whether it would be one with an extension added."""
+        *folder, name = _parts(path)
+        beside = (place[-1] for place in self._places if list(place[:-1]) == folder)
+        return any(other != name == PurePath(other).stem for other in (*_NAMES, *beside))
 
     def leads_to_one(self, path: PurePath) -> bool:
         return _parts(path) in self._ways

@@ -11,6 +11,7 @@ from msgspec import Struct, field
 from agentic_desktop.model.desktop import Display, Window
 from agentic_desktop.model.elements import Element, Role
 from agentic_desktop.model.errors import Code, DesktopError
+from agentic_desktop.model.file_dialogs import Location
 from agentic_desktop.model.geometry import Rect
 from agentic_desktop.model.input import Aim
 
@@ -20,6 +21,7 @@ MAX_REFS = 50_000
 MAX_CAPTURES = MAX_WATCHES = 32
 MAX_OUTLINES = 16
 MAX_TYPED = 50
+MAX_WINDOWS = 200
 # A label up to this long is a command such as "Save As…", whose words any text may have.
 _SHORT_LABEL, _LONG_WORD = 16, re.compile(r"\w{4,}")
 
@@ -96,6 +98,9 @@ class Memory:
         self.closed_windows: set[str] = set()
         self.blanked_since = -math.inf
         self._typed: deque[str] = deque(maxlen=MAX_TYPED)
+        # By file dialog, the folders that it has shown. And by id, the windows that are none, as they then were.
+        self.file_dialogs: dict[str, list[Location]] = {}
+        self._no_file_dialogs: dict[str, tuple[int | None, str]] = {}
         self.recording: list[dict[str, Any]] | None = None
 
     def forget(self) -> None:
@@ -106,6 +111,7 @@ class Memory:
         self._outlines.clear()
         self._row_windows.clear()
         self._typed.clear()
+        self._no_file_dialogs.clear()
         self.pointed = self.known_windows = self.recording = None
         self.shows_cursor = False
 
@@ -114,6 +120,16 @@ class Memory:
 
     def window_of(self, handle: str) -> str | None:
         return self._refs[ref].window if (ref := self._ref_of.get(handle)) else self._row_windows.get(handle)
+
+    def is_no_file_dialog(self, window: Window) -> bool:
+        return self._no_file_dialogs.get(window.id) == (window.pid, window.title)
+
+    def note_no_file_dialog(self, window: Window) -> None:
+        _keep_newest(self._no_file_dialogs, window.id, (window.pid, window.title), MAX_WINDOWS)
+
+    def locations_in(self, dialog: str) -> list[Location]:
+        _keep_newest(self.file_dialogs, dialog, self.file_dialogs.get(dialog, []), MAX_WINDOWS)
+        return self.file_dialogs[dialog]
 
     def note_typed(self, text: str) -> None:
         self._typed.append(text.strip().casefold())

@@ -3,6 +3,7 @@
 from typing import Annotated, Protocol
 
 from agentic_desktop.model.elements import Cells, Element, ElementAction, ElementEvent, Identifiers, Snapshot, TextField
+from agentic_desktop.model.file_dialogs import FileDialog
 from agentic_desktop.model.geometry import Rect
 from agentic_desktop.model.keys import Axis
 from agentic_desktop.model.policies import Permission
@@ -70,6 +71,13 @@ class Accessibility(Protocol):
     @reads(Permission.ACCESSIBILITY)
     async def events(self, window: TargetWindow, first: int, last: int) -> OfElements[list[ElementEvent]]:
         """What happened in the window between two counts of `changes`. From its first call on, none is missed."""
+
+    @reads(Permission.ACCESSIBILITY, optional=True)
+    async def file_dialogs(self, window: TargetWindow) -> Unfiltered[list[FileDialog]]:
+        """The file dialog that the window is, or else those that its application has open. Asked before an action.
+
+        It raises `unsupported` for a window with no tree.
+        """
 
     @acts(Permission.ELEMENTS)
     async def click(self, handle: Handle) -> None: ...

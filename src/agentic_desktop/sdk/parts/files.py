@@ -2,6 +2,7 @@
 
 from typing import Protocol
 
+from agentic_desktop.model.file_dialogs import Choice
 from agentic_desktop.model.files import Edit, Entries, FileText, Folders, Placed
 from agentic_desktop.model.policies import Permission
 from agentic_desktop.sdk.parts.requirements import connector, reads, writes
@@ -12,6 +13,10 @@ class Files(Protocol):
     @reads()
     async def require_within(self, folders: Folders, path: str) -> None:
         """For a file that is handed to an application, whether or not it exists."""
+
+    @reads(optional=True)
+    async def require_choosable(self, folders: Folders, choice: Choice) -> None:
+        """For a file dialog, which may lead outside the folders. They only open those of the home's hidden entries."""
 
     @reads(Permission.FILES_READ)
     async def entries(self, folders: Folders, path: str, offset: int, limit: int) -> Entries: ...

@@ -8,12 +8,13 @@ from contextlib import asynccontextmanager, suppress
 from agentic_desktop.adapters.linux.atspi import actions, editing, scrolling, tables, vocabulary
 from agentic_desktop.adapters.linux.atspi.bus import BROWSERS, GTK_3, Application, RefusedError
 from agentic_desktop.adapters.linux.atspi.cells import read_cells
+from agentic_desktop.adapters.linux.atspi.file_dialogs import read_file_dialogs
 from agentic_desktop.adapters.linux.atspi.listening import Listener
 from agentic_desktop.adapters.linux.atspi.measuring import measure
 from agentic_desktop.adapters.linux.atspi.nodes import Node, identifiers_of, read_node, to_element, whole_text
 from agentic_desktop.adapters.linux.atspi.registry import Registry
 from agentic_desktop.adapters.linux.atspi.toplevels import extents
-from agentic_desktop.adapters.linux.atspi.twins import find_twin, twin_in
+from agentic_desktop.adapters.linux.atspi.twins import find_twin, toplevels_of_process, twin_in
 from agentic_desktop.adapters.linux.atspi.walk import Reach, Walk, is_named_by_content
 from agentic_desktop.model.desktop import Window
 from agentic_desktop.model.elements import (
@@ -27,6 +28,7 @@ from agentic_desktop.model.elements import (
     TextField,
 )
 from agentic_desktop.model.errors import Code, DesktopError
+from agentic_desktop.model.file_dialogs import FileDialog
 from agentic_desktop.model.geometry import Rect
 from agentic_desktop.model.keys import Axis
 from agentic_desktop.sdk.parts.accessibility import FIRST_TREE_PATIENCE, MOST_EVENTS, RETRY_SECONDS
@@ -42,6 +44,7 @@ class AtSpi:
         self._registry = registry
         self._listener = Listener(registry.bus)
         self._awaited: set[str] = set()
+        self._treeless: set[str] = set()
         # By window, its application's name on the bus.
         self._senders: dict[str, str] = {}
 
@@ -163,6 +166,22 @@ class AtSpi:
         heard.is_watched = True
         distinct = list(dict.fromkeys((kind, path) for count, kind, path in heard.events if first < count <= last))
         return [event for event in await asyncio.gather(*(read(*each) for each in distinct[-MOST_EVENTS:])) if event]
+
+    async def file_dialogs(self, window: Window) -> list[FileDialog]:
+        end = time.monotonic() + (0 if window.id in self._treeless else FIRST_TREE_PATIENCE)
+        while True:
+            try:
+                toplevels = await toplevels_of_process(self._registry, window)
+                if (dialogs := await read_file_dialogs(window, toplevels)) is not None:
+                    return dialogs
+            except RefusedError:  # Its widgets changed meanwhile.
+                if time.monotonic() >= end:
+                    raise DesktopError(Code.TARGET_STALE, "The window is changing.", "Look again first.") from None
+            else:
+                if time.monotonic() >= end or not toplevels:
+                    self._treeless.update([window.id] * bool(toplevels))
+                    raise DesktopError(Code.UNSUPPORTED, "This window has no accessibility tree.", _NO_TREE)
+            await asyncio.sleep(RETRY_SECONDS)
 
     async def click(self, handle: str) -> None:
         async with self._element(handle) as (app, path):

@@ -72,14 +72,14 @@ async def _role(app: Application, path: str) -> Role:
 async def _named(app: Application, path: str, wanted: tuple[str, ...]) -> Request | None:
     # Firefox fetches a page's actions only once it is asked, and their names follow a change of state late.
     for retries in range(_GECKO_RETRIES if app.toolkit == "Gecko" else 0, -1, -1):
-        names = await _action_names(app, path)
+        names = await action_names(app, path)
         if name := next((name for name in wanted if name in names), None):
             return path, "Action", "DoAction", "i", names.index(name)
         await asyncio.sleep(_RETRY_SECONDS * bool(retries))
     return None
 
 
-async def _action_names(app: Application, path: str) -> list[str]:
+async def action_names(app: Application, path: str) -> list[str]:
     """`GetActions` would be one call, but its names are translated."""
     with suppress(RefusedError):
         count = min(await app.get(path, "Action", "NActions"), 50)

@@ -25,7 +25,7 @@ class Twin:
 
 async def find_twin(registry: Registry, window: Window) -> Twin | None:
     try:
-        toplevels = await _toplevels_of_process(registry, window)
+        toplevels = await toplevels_of_process(registry, window)
         if (twin := await _among(toplevels, window)) is None:
             return None
         if twin.app.toolkit == "Chromium":  # This is what makes it expose web content.
@@ -47,7 +47,7 @@ async def _among(toplevels: list[Toplevel], window: Window) -> Toplevel | None:
     return twin_of(window, toplevels)
 
 
-async def _toplevels_of_process(registry: Registry, window: Window) -> list[Toplevel]:
+async def toplevels_of_process(registry: Registry, window: Window) -> list[Toplevel]:
     if apps := await registry.of_process(window.pid):
         return [toplevel for app in apps for toplevel in await toplevels_of(app)]
     found = []

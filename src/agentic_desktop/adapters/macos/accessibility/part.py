@@ -6,7 +6,16 @@ from collections.abc import Callable
 from typing import TypeVar, TypeVarTuple
 
 from agentic_desktop.adapters.macos import ax, grants
-from agentic_desktop.adapters.macos.accessibility import actions, editing, reading, roots, scrolling, tables, vocabulary
+from agentic_desktop.adapters.macos.accessibility import (
+    actions,
+    editing,
+    file_dialogs,
+    reading,
+    roots,
+    scrolling,
+    tables,
+    vocabulary,
+)
 from agentic_desktop.adapters.macos.accessibility.handles import Handles
 from agentic_desktop.adapters.macos.accessibility.listening import Listener
 from agentic_desktop.adapters.macos.accessibility.views import View, lineage
@@ -25,6 +34,7 @@ from agentic_desktop.model.elements import (
     TextField,
 )
 from agentic_desktop.model.errors import Code, DesktopError
+from agentic_desktop.model.file_dialogs import FileDialog
 from agentic_desktop.model.geometry import Rect
 from agentic_desktop.model.keys import Axis
 from agentic_desktop.sdk.parts.accessibility import FIRST_TREE_PATIENCE, MOST_EVENTS, RETRY_SECONDS
@@ -103,6 +113,9 @@ class MacAccessibility:
         distinct = list(dict.fromkeys((kind, node) for count, kind, node in heard if first < count <= last))
         return await _ask(self._events, window, distinct[-MOST_EVENTS:]) if distinct else []
 
+    async def file_dialogs(self, window: Window) -> list[FileDialog]:
+        return await _ask(self._file_dialogs, window)
+
     async def click(self, handle: str) -> None:
         await _ask(actions.click, self._handles.node(handle))
 
@@ -133,6 +146,11 @@ class MacAccessibility:
             with ax.unless_gone():
                 root.children += [] if menu in walk.visited else [walk.tree(menu, View())]
         return Snapshot(root, f"The window exposes no elements. {_NO_TREE}" if is_bare else None)
+
+    def _file_dialogs(self, window: Window) -> list[FileDialog]:
+        if (root := roots.root_of(window)) is None:
+            raise DesktopError(Code.UNSUPPORTED, "This window has no accessibility tree.", _NO_TREE)
+        return [file_dialogs.read(panel, root, self._handles)] if (panel := file_dialogs.panel_of(root)) else []
 
     def _is_content(self, element: Element, content: Rect | None) -> bool:
         with ax.unless_gone():

@@ -9,7 +9,7 @@ from typing import TypeVar
 
 from agentic_desktop.adapters.windows import toplevels
 from agentic_desktop.adapters.windows.reach import require_window_within_reach
-from agentic_desktop.adapters.windows.uia import editing, hwnds, scrolling, snapshots
+from agentic_desktop.adapters.windows.uia import editing, file_dialogs, hwnds, scrolling, snapshots
 from agentic_desktop.adapters.windows.uia.apartment import Calls, Lane
 from agentic_desktop.adapters.windows.uia.client import Client
 from agentic_desktop.adapters.windows.uia.delivery import deliver
@@ -23,10 +23,11 @@ from agentic_desktop.adapters.windows.uia.walk import Reach, Walk, to_element
 from agentic_desktop.model.desktop import Window
 from agentic_desktop.model.elements import Cells, Element, ElementAction, ElementEvent, Identifiers, Snapshot, TextField
 from agentic_desktop.model.errors import DesktopError
+from agentic_desktop.model.file_dialogs import FileDialog
 from agentic_desktop.model.geometry import Rect
 from agentic_desktop.model.keys import Axis
 from agentic_desktop.sdk.parts.accessibility import FIRST_TREE_PATIENCE, MOST_EVENTS, RETRY_SECONDS
-from agentic_desktop.sdk.refusals import action_not_offered
+from agentic_desktop.sdk.refusals import action_not_offered, element_gone
 
 _Result = TypeVar("_Result")
 
@@ -127,6 +128,18 @@ class Automation:
         heard = await self._listener.to(home := _home_of(window))
         happened = [(kind, read) for count, kind, read in heard.events if first < count <= last][-MOST_EVENTS:]
         return await self._calls.make(home.pid, read_all) if happened else []
+
+    async def file_dialogs(self, window: Window) -> list[FileDialog]:
+        def tree_of(hwnd: int) -> Element:
+            described = toplevels.describe(hwnd)
+            if described is None:
+                raise element_gone()
+            return self._walk(Home(hwnd, home.pid), described, "showing")[0].root
+
+        if not (dialog := file_dialogs.dialog_of(toplevels.hwnd_of(window.id))):
+            return []
+        home = _home_of(window)
+        return [await self._calls.make(home.pid, partial(file_dialogs.read, dialog, home.hwnd, tree_of, self._handles))]
 
     async def click(self, handle: str) -> None:
         await self._act(handle, partial(_deed, "click"), may_open=True)

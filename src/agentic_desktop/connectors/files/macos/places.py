@@ -6,16 +6,17 @@ from pathlib import Path
 from agentic_desktop.model.files import home_of
 
 NAMES = frozenset({".trashes"})
-_OF_THE_SYSTEM = "/Applications", "/Library", "/dev", "/etc", "/opt/homebrew", "/usr/local"
+_OF_THE_SYSTEM = "/Applications", "/Library", "/dev", "/etc", "/opt/homebrew", "/usr/local", "/var/at"
 # Every file has a second path under each of these, and no link says so.
 _OTHER_WAYS_IN = "/System", "/.file", "/.nofollow", "/.resolve", "/.vol"
 _IN_HOME = ".zlogin", "Applications"
 _IN_LIBRARY = (
     "Accounts", "Application Scripts", "Containers/com.apple.Safari", "Cookies", "HTTPStorages", "Input Methods",
-    "Keychains", "LaunchAgents", "Preferences", "Safari", "Scripts", "Services",
+    "Keychains", "LaunchAgents", "Preferences", "Safari", "Scripts", "Services", "Thunderbird",
 )  # fmt: skip
 _IN_SUPPORT = (
     "Chromium", "Claude", "Code", "com.apple.TCC", "Cursor", "Firefox", "Google/Chrome", "iTerm2", "Microsoft Edge",
+    "1Password", "Bitwarden", "BraveSoftware", "KeePassXC", "LibreOffice",
 )  # fmt: skip
 
 

@@ -10,7 +10,7 @@ from agentic_desktop.model.files import home_of
 from agentic_desktop.win32.api import declare
 
 NAMES = frozenset({"$recycle.bin", "system volume information"})
-_IN_HOME = "ntuser.dat", "ntuser.man"
+_IN_HOME = "_netrc", "_vimrc", "ntuser.dat", "ntuser.man", "vimfiles"
 # By CSIDL, since the human or a policy can move each of these folders.
 _DOCUMENTS, _ROAMING, _LOCAL = 5, 26, 28
 _STARTUP, _START_MENU, _COMMON_START_MENU, _COMMON_STARTUP = 7, 11, 22, 24
@@ -19,9 +19,12 @@ _WHOLE = _STARTUP, _START_MENU, _COMMON_START_MENU, _COMMON_STARTUP, _WINDOWS, _
 _INSIDE = {
     _DOCUMENTS: ("PowerShell", "WindowsPowerShell"),
     # `Microsoft` has the credentials and their keys, the taskbar's shortcuts and Office's add-ins.
-    _ROAMING: ("Claude", "Code", "Cursor", "Microsoft", "Mozilla", "npm"),
-    _LOCAL: ("Chromium", "Google/Chrome", "Microsoft", "Packages", "Programs"),
-}
+    _ROAMING: (
+        "Bitwarden", "Claude", "Code", "Cursor", "gcloud", "GitHub CLI", "gnupg", "KeePass", "KeePassXC", "LibreOffice",
+        "Microsoft", "Mozilla", "npm", "Thunderbird",
+    ),
+    _LOCAL: ("1Password", "BraveSoftware", "Chromium", "Google/Chrome", "Microsoft", "nvim", "Packages", "Programs"),
+}  # fmt: skip
 _EVEN_IF_MISSING = 0x4000
 
 _get_folder = declare("shell32", "SHGetFolderPathW", LONG, HWND, INT, HANDLE, DWORD, LPWSTR)
