@@ -16,7 +16,9 @@ from agentic_desktop.model.errors import Code, DesktopError
 from support import samples
 
 DESKTOP = os.environ["LAB_DESKTOP"]
-TOOLKITS = ["gtk3", "gtk4", "qt", "portal"]
+# A toolkit's own dialog is the same everywhere, and each desktop has another portal.
+TOOLKITS = ["gtk3", "gtk4", "qt"] if DESKTOP == "xfce" else ["portal"] if DESKTOP in ("gnome", "kde", "sway") else []
+on_xfce = pytest.mark.skipif(DESKTOP != "xfce", reason="It is the same dialog on every desktop.")
 WINDOW, ACCEPT = "title:Fenster", 'button "Weiter"'
 # The editor, the path to Save As, and the dialog's title.
 EDITORS = {
@@ -128,9 +130,12 @@ def test_t14_real_input_confirms_no_protected_name_in_the_folder_that_it_went_to
         up = 'button ~"Parent"' if shown.is_qt else 'button "Work"' if shown.is_nautilus else 'togglebutton "Work"'
         agent.mouse.click(ref=up, window=shown.window)
         shown.row("link.txt")
-        name = 'button ~"File Name"' if shown.is_nautilus else name_field(agent, shown.window)
-        agent.mouse.click(ref=name, window=shown.window)
+        if shown.is_nautilus:
+            agent.element.click('button "draft"', window=shown.window)
+        else:
+            agent.mouse.click(ref=name_field(agent, shown.window))
         agent.wait.element("textbox focused", window=shown.window)
+        agent.keyboard.shortcut(keys="Ctrl+A")
         with refused(Code.DENIED, "partial"):
             agent.keyboard.type(window=shown.window, text="link.txt\n", via="keys")
         accept = 'button "Replace"' if shown.is_nautilus else ACCEPT
@@ -147,7 +152,7 @@ def test_t14_real_input_confirms_no_protected_name_in_the_folder_that_it_went_to
             name = agent.wait.element('button "link.txt"', window=shown.window).element.ref
             with refused(Code.DENIED):
                 agent.element.click(accept, window=shown.window)
-            agent.mouse.click(ref=name)
+            agent.element.click(name)
             agent.wait.element("textbox focused", window=shown.window)
         agent.keyboard.shortcut(keys="Ctrl+A")
         agent.keyboard.type(window=shown.window, text="a report.txt\n", via="keys")
@@ -197,11 +202,23 @@ def test_t14_in_a_protected_folder_nothing_is_opened_but_a_whole_path_elsewhere(
         assert shown.chosen() == [str(home / "Work/notes.txt")]
 
 
-@pytest.mark.parametrize("toolkit", TOOLKITS)
+@on_xfce
+def test_t14_no_name_is_typed_into_qts_list_which_hides_its_field(stage, home, tmp_path):
+    with dialog(stage, tmp_path, "qt", "save", folder := home / "Work/project") as shown:
+        agent = shown.agent("desktop")
+        agent.mouse.click(ref='button ~"New Folder"', window=shown.window)
+        shown.row("New Folder")
+        with refused(Code.DENIED):
+            agent.keyboard.type(window=shown.window, text=".vscode\t")
+        agent.keyboard.press(key="Escape")
+    assert [path.name for path in folder.iterdir()] == ["New Folder"]
+
+
+@pytest.mark.parametrize("toolkit", [toolkit for toolkit in TOOLKITS if toolkit != "qt" and DESKTOP != "kde"])
 def test_t14_no_new_folder_gets_a_protected_name(stage, home, tmp_path, toolkit):
     with dialog(stage, tmp_path, toolkit, "save", folder := home / "Work/project") as shown:
         agent = shown.agent("desktop")
-        button = 'button ~"New Folder"' if shown.is_qt or shown.is_nautilus else 'togglebutton "Create Folder"'
+        button = 'button ~"New Folder"' if shown.is_qt or shown.is_nautilus else '"Create Folder"'
         fields = {field.ref for field in agent.find(window=shown.window, role="textbox").elements}
         agent.mouse.click(ref=button, window=shown.window)
 
@@ -220,25 +237,40 @@ def test_t14_no_new_folder_gets_a_protected_name(stage, home, tmp_path, toolkit)
     assert [path.name for path in folder.iterdir()] == ["Taxes"]
 
 
-def test_t14_restricted_gets_no_command_run_through_an_editor(stage, home, launch):
+def test_t14_restricted_gets_no_command_run_through_an_editor(stage, home, trusted, folder):
     app, save_as, title = EDITORS.get(DESKTOP, EDITORS[None])
-    editor = launch(app)
+    for name in ("original.txt", "taken.txt"):
+        (folder / name).write_text("COMMAND")
+    editor = trusted.apps.open(str(folder / "original.txt"), app=app).window
+    trusted.tasks.end()
     agent = limited(stage, "restricted", f"{app},org.gnome.Nautilus", editor.id)
-    agent.text.insert("textbox multiline", text="touch ~/ran", window=editor.id)
+    agent.text.insert('textbox value~"COMMAND"', match="COMMAND", text="touch ~/ran", window=editor.id)
     agent.menu.choose(save_as, window=editor.id)
     window = agent.wait.window(title, focused=True).window.id
     agent.wait.element("textbox", window=window)
     fill(agent, field := name_field(agent, window), ".mcp.json" if DESKTOP == "gnome" else "~/.bashrc")
     with refused(Code.DENIED):
         agent.element.click('button "Save"', window=window)
-    agent.element.set(field, "saved by restricted.txt")
+    if DESKTOP == "kde":  # It asks for a new folder's name in another window.
+        agent.element.click('button ~"New Folder"', window=window)
+        question = agent.wait.window("title:New Folder").window.id
+        agent.wait.element("textbox", window=question)
+        with refused(Code.DENIED):
+            agent.element.set("textbox", "../../.config/autostart", window=question)
+        agent.element.click('button "Cancel"', window=question)
+    agent.element.set(field, "copy.txt" if DESKTOP == "gnome" else "taken.txt")
     agent.element.click('button "Save"', window=window)
-    (saved,) = until(lambda: [path for path in home.glob("**/saved by restricted.txt") if path.read_text()], "the file")
-    assert saved.read_text().strip() == "touch ~/ran"
-    saved.unlink()
+    if DESKTOP != "gnome":
+        question = until(lambda: _question(agent, window, editor.id), "the question")
+        agent.element.click('button "Overwrite"' if DESKTOP == "kde" else 'button "Replace"', window=question)
+    until(lambda: any(path.read_text().strip() == "touch ~/ran" for path in folder.glob("[ct]*.txt")), "the file")
 
 
-@pytest.mark.skipif(DESKTOP != "xfce", reason="Only there does Mousepad show a dialog of its own at once.")
+def _question(agent, *others):
+    return next((w.id for w in agent.windows.list().windows if w.focused and w.id not in others), None)
+
+
+@on_xfce
 def test_t14_keys_that_are_typed_ahead_of_the_dialog_do_not_confirm_it(stage, home, launch):
     editor = launch("org.xfce.mousepad")
     agent = limited(stage, "desktop", "org.xfce.mousepad", editor.id)
@@ -251,7 +283,7 @@ def test_t14_keys_that_are_typed_ahead_of_the_dialog_do_not_confirm_it(stage, ho
     assert not (home / ".profile").exists()
 
 
-@pytest.mark.skipif(DESKTOP != "xfce", reason="It is the same dialog on every desktop.")
+@on_xfce
 def test_t14_libreoffices_own_dialog(stage, home, launch):
     samples.set_up_libreoffice(home, ("Office.Common/Misc", "UseSystemFileDialog", "false"))
     launch("libreoffice-calc")

@@ -44,6 +44,8 @@ class FileDialog(Struct, kw_only=True):
     controls: list[Control] = []
     focus: Control | None = None
     has_menu: bool = False
+    # A name is being edited in the list itself, and takes effect as soon as the focus leaves it.
+    is_renaming: bool = False
 
 
 class Choice(Struct, kw_only=True):

@@ -39,7 +39,7 @@ def gtk(version):
         dialog.set_do_overwrite_confirmation(True)
     dialog.set_current_folder(FOLDER if version == "3.0" else Gio.File.new_for_path(FOLDER))
     dialog.connect("response", answered)
-    dialog.set_default_size(800, 500)
+    dialog.maximize()  # By itself GTK 3 makes it taller than the screen.
     dialog.present()
 
     GLib.MainLoop().run()
@@ -65,6 +65,7 @@ def portal():
 
     options = {
         "current_folder": GLib.Variant("ay", FOLDER.encode() + b"\0"),
+        "current_name": GLib.Variant("s", "draft" * SAVES),
         "accept_label": GLib.Variant("s", ACCEPT),
         "multiple": GLib.Variant("b", not SAVES),
     }

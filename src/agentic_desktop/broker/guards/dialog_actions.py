@@ -129,6 +129,16 @@ def only_escapes(method: str, arguments: tuple[Any, ...]) -> bool:
     return is_escape or only_releases(method, arguments)
 
 
+def edits_text(method: str, arguments: tuple[Any, ...]) -> bool:
+    """Whether it may change the text of the field that has the focus, to what has not been judged."""
+    match method:
+        case "keys":
+            return any(event.down and event.key.name not in ("Enter", "Escape") for event in arguments[0])
+        case "buttons":
+            return arguments[0][-1].down or any(event.button != "left" for event in arguments[0])
+    return method in ("type", "insert", "commit")
+
+
 def guessed(root: Element) -> list[FileDialog]:
     elements = list(root.walk())
     fields = [element for element in elements if element.role == "textbox"]

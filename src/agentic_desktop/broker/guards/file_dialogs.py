@@ -98,7 +98,7 @@ class FileDialogGuard:
         own = [window for window in stack if window.ordinary and (window.pid == popup.pid or window.id == popup.parent)]
         return max(own, key=lambda window: (window.focused, window.id == popup.parent), default=popup)
 
-    async def _guess(self, window: Window, dispatch: _Dispatch, cause: Code) -> list[FileDialog]:
+    async def _guess(self, window: Window, dispatch: _Dispatch, cause: str) -> list[FileDialog]:
         """Where the adapter cannot say, any dialog with a field and a list may be one, in an unknown folder."""
         if (window.kind == "dialog" or window.parent) and cause != Code.TIMEOUT:
             try:
@@ -117,6 +117,9 @@ class FileDialogGuard:
         return []
 
     async def _admit_to(self, dialog: FileDialog, dispatch: _Dispatch) -> None:
+        if dialog.is_renaming and dialog_actions.edits_text(dispatch.method[1], dispatch.arguments):
+            message = "A name that is typed into a file dialog's list takes effect before it can be checked."
+            raise DesktopError(Code.DENIED, message, "Press Escape. Use `element set` or `files move` to rename.")
         if dispatch.method == ("keyboard", "type"):
             dispatch.arguments = dialog_actions.safe_start(dialog, dispatch.arguments[0]), *dispatch.arguments[1:]
         effect = await self._effect(dialog, dispatch)

@@ -11,7 +11,14 @@ from agentic_desktop.adapters.linux.atspi.bus import RefusedError
 from agentic_desktop.adapters.linux.atspi.file_dialog_kinds import Kind, kind_of
 from agentic_desktop.adapters.linux.atspi.nodes import handle_of, identifiers_of, path_of, whole_text
 from agentic_desktop.adapters.linux.atspi.toplevels import Toplevel, twin_of
-from agentic_desktop.adapters.linux.atspi.vocabulary import FILE_CHOOSER, FRAME, IS_DEFAULT, SCROLL_PANE, SHOWING
+from agentic_desktop.adapters.linux.atspi.vocabulary import (
+    ACTIVE,
+    FILE_CHOOSER,
+    FRAME,
+    IS_DEFAULT,
+    SCROLL_PANE,
+    SHOWING,
+)
 from agentic_desktop.adapters.linux.atspi.walk import Walk
 from agentic_desktop.model.desktop import Window
 from agentic_desktop.model.elements import Element
@@ -47,6 +54,7 @@ class _Reader:
 
     def __init__(self, toplevel: Toplevel, kind: Kind):
         self._app, self._path, self._kind = toplevel.app, toplevel.path, kind
+        self._is_active = bool(toplevel.states & ACTIVE)
         self._walk = Walk(toplevel.app)
         self._ids: dict[str, str] = {}
         self._controls: dict[str, Control] = {}
@@ -77,6 +85,9 @@ class _Reader:
             controls=[control for control in self._controls.values() if control.handle in own],
             focus=focus if focus and focus.handle in own else None,
             has_menu=any(element.role == "menuitem" for element in elements),
+            # Qt and LibreOffice do not expose that field, so nothing seems to have the focus.
+            is_renaming=bool(self._ids and self._is_active)
+            and not any("focused" in each.states and each.role not in _ROWS for each in root.walk()),
         )
 
     async def _read_ids(self, root: Element) -> None:

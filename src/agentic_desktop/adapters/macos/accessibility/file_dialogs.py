@@ -51,6 +51,7 @@ def read(panel: Node, asked: Node, handles: Handles) -> FileDialog:
         controls=[control for _, control in controls],
         focus=next((control for element, control in reversed(controls) if "focused" in element.states), None),
         has_menu=any(menu.get("AXRole") == "AXMenu" for menu in roots.menus_of(asked)),
+        is_renaming=any(each.role == "textbox" and "focused" in each.states for view in views for each in view.walk()),
     )
 
 
@@ -65,10 +66,7 @@ def _controls(element: Element, in_view: bool, handles: Handles) -> Iterator[tup
         and len(paths := {path for each in element.walk() if (path := _path_of(each, handles))}) == 1
     ):
         path = paths.pop()
-        for each in element.walk():
-            is_renamed = each.role == "textbox" and "focused" in each.states
-            yield each, Control(each.handle, "row", path)
-            yield from [(each, Control(each.handle, "field", each.value or ""))] * is_renamed
+        yield from ((each, Control(each.handle, "row", path)) for each in element.walk())
         return
     elif element.role == "textbox" and not in_view:
         yield element, Control(handle, "field", editing.whole_text(handles.node(handle)))

@@ -46,6 +46,7 @@ def dialog_of(hwnd: int) -> int | None:
 def read(dialog: int, asked: int, tree_of: Callable[[int], Element], handles: Handles) -> FileDialog:
     children = list(_inside(dialog))
     edits = filter(None, (EditControl.of(hwnd) for hwnd in {*children, *_inside(asked)} if toplevels.is_showing(hwnd)))
+    in_view = (hwnd for view in children if toplevels.class_of(view) == _VIEW for hwnd in _inside(view))
     root = tree_of(dialog)
     listed = list(_controls(root, None, handles))
     controls = listed if asked == dialog else list(_controls(tree_of(asked), None, handles))
@@ -64,6 +65,7 @@ def read(dialog: int, asked: int, tree_of: Callable[[int], Element], handles: Ha
         controls=[control for _, control in controls],
         focus=focus,
         has_menu=any(element.role == "menuitem" for element in root.walk()),
+        is_renaming=any(toplevels.is_showing(hwnd) and EditControl.of(hwnd) for hwnd in in_view),
     )
 
 
