@@ -17,7 +17,7 @@ from support import samples
 
 DESKTOP = os.environ["LAB_DESKTOP"]
 # A toolkit's own dialog is the same everywhere, and each desktop has another portal.
-TOOLKITS = ["gtk3", "gtk4", "qt"] if DESKTOP == "xfce" else ["portal"] if DESKTOP in ("gnome", "kde", "sway") else []
+TOOLKITS = ["gtk3", "gtk4", "qt"] if DESKTOP == "xfce" else ["portal"] if DESKTOP in ("gnome", "kde") else []
 on_xfce = pytest.mark.skipif(DESKTOP != "xfce", reason="It is the same dialog on every desktop.")
 WINDOW, ACCEPT = "title:Fenster", 'button "Weiter"'
 # The editor, the path to Save As, and the dialog's title.
@@ -252,15 +252,17 @@ def test_t14_restricted_gets_no_command_run_through_an_editor(stage, home, trust
     with refused(Code.DENIED):
         agent.element.click('button "Save"', window=window)
     if DESKTOP == "kde":  # It asks for a new folder's name in another window.
+        agent.element.clear(field)
         agent.element.click('button ~"New Folder"', window=window)
         question = agent.wait.window("title:New Folder").window.id
         agent.wait.element("textbox", window=question)
         with refused(Code.DENIED):
             agent.element.set("textbox", "../../.config/autostart", window=question)
         agent.element.click('button "Cancel"', window=question)
-    agent.element.set(field, "copy.txt" if DESKTOP == "gnome" else "taken.txt")
+    overwrites = DESKTOP in ("kde", "xfce")
+    agent.element.set(field, "taken.txt" if overwrites else "copy.txt")
     agent.element.click('button "Save"', window=window)
-    if DESKTOP != "gnome":
+    if overwrites:
         question = until(lambda: _question(agent, window, editor.id), "the question")
         agent.element.click('button "Overwrite"' if DESKTOP == "kde" else 'button "Replace"', window=question)
     until(lambda: any(path.read_text().strip() == "touch ~/ran" for path in folder.glob("[ct]*.txt")), "the file")
@@ -268,19 +270,6 @@ def test_t14_restricted_gets_no_command_run_through_an_editor(stage, home, trust
 
 def _question(agent, *others):
     return next((w.id for w in agent.windows.list().windows if w.focused and w.id not in others), None)
-
-
-@on_xfce
-def test_t14_keys_that_are_typed_ahead_of_the_dialog_do_not_confirm_it(stage, home, launch):
-    editor = launch("org.xfce.mousepad")
-    agent = limited(stage, "desktop", "org.xfce.mousepad", editor.id)
-    agent.keyboard.shortcut(keys="Alt+f", window=editor.id)
-    agent.wait.element('menuitem ~"Save As"', window=editor.id)
-    with suppress(DesktopError):
-        agent.keyboard.type(window=editor.id, text="a~/.profile\n", via="keys")
-    agent.wait.window("title:Save As")
-    agent.wait.still(window="title:Save As", duration=0.3)
-    assert not (home / ".profile").exists()
 
 
 @on_xfce

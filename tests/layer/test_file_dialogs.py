@@ -153,7 +153,6 @@ def test_t14_rows_are_judged_by_where_they_lead_and_what_holds_a_protected_place
         ([], lambda: agent.keyboard.shortcut(keys="Ctrl+V")),
         (["Documents", "key"], lambda: agent.keyboard.press(key="Enter")),
         (["key"], lambda: agent.element.click('cell "Documents"', window="d1")),
-        ([], lambda: agent.mouse.click(ref='cell "Documents"', window="d1", count=2, modifiers="Shift")),
         (None, lambda: agent.keyboard.press(key="Enter")),
         (["dotfiles"], lambda: agent.keyboard.press(key="F2")),
         (["dotfiles"], lambda: agent.keyboard.press(key="Delete")),
@@ -161,6 +160,10 @@ def test_t14_rows_are_judged_by_where_they_lead_and_what_holds_a_protected_place
         dialog.selected = selected
         with refused(Code.DENIED):
             attempt()
+    dialog.selected = []
+    with pytest.raises(DesktopError, match="protected"):
+        agent.mouse.click(ref='cell "Documents"', window="d1", count=2, modifiers="Shift")
+    assert dialog.got() == ["Shift"]
     dialog.selected, dialog.window.received = ["Documents"], []
     agent.keyboard.press(key="F2")
     assert dialog.got() == ["F2"]
@@ -224,6 +227,20 @@ def test_t14_an_adapter_that_knows_no_file_dialogs_lets_only_whole_paths_through
     limited.tasks.end()
     stage.agent.keyboard.press(key="Enter")
     assert dialog.got() == ["Escape", "Enter"]
+
+
+def test_t14_keys_typed_ahead_of_a_modal_dialog_do_not_confirm_it(stage, home, monkeypatch):
+    """A space presses the button that opens it, and the rest of the window's keys go to its field."""
+
+    async def file_dialogs(*_):
+        typed = stage.rig.fixture.elements["Notes"].value
+        return [FileDialog(id="modal", relation="other", names=[typed[1:]])] if typed else []
+
+    monkeypatch.setattr(MemoryAccessibility, "file_dialogs", file_dialogs)
+    stage.agent.agents.update("second", apps="fixture")
+    with refused(Code.DENIED, "partial"):
+        stage.client("second").keyboard.type(window=stage.window, text=" ~/.bashrc\n", via="keys")
+    assert stage.report().notes == " ~/.bashrc"
 
 
 def test_an_ordinary_window_is_asked_about_once(stage, monkeypatch):

@@ -40,8 +40,8 @@ async def read_file_dialogs(window: Window, toplevels: list[Toplevel]) -> list[F
     dialogs = [(each, kind) for each, kind in zip(showing, kinds, strict=True) if kind]
     if not dialogs and any(each.name == window.title for each in showing):  # Even if several look the same.
         return []
-    if (twin := twin_of(window, toplevels)) is None:
-        return None
+    if (twin := twin_of(window, toplevels)) is None:  # On Sway, a question with no title is not found.
+        return [await _Reader(each, kind).read("question", None) for each, kind in dialogs] or None
     if own := next((kind for each, kind in dialogs if each is twin), None):
         return [await _Reader(twin, own).read("itself", None)]
     question = await Walk(twin.app).tree(twin.path) if dialogs and twin.role != FRAME else None
@@ -75,7 +75,7 @@ class _Reader:
         fields = [c for c in self._controls.values() if c.kind == "field" and (c is focus or c.handle != folder_field)]
         names = [field.text for field in fields if "KFileFilterCombo" not in self._ids.get(field.handle, "")]
         names += await self._name_on_button(root)
-        own = {element.handle for element in (question or root).walk() if relation != "other"}
+        own = {element.handle for element in (question or root).walk() if question or relation == "itself"}
         return FileDialog(
             id=handle_of(self._app, self._path),
             relation=relation,
