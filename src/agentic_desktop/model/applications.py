@@ -13,6 +13,9 @@ _KEEPS_SECRETS = re.compile(
     r"|lastpass|dashlane|enpass|nordpass|roboform|proton.?pass|passbolt|padloc|buttercup|qtpass|gopass|authpass|pwsafe"
     r"|kwallet|ksecret|seahorse|kleopatra|keysmith|otpclient|yubioath|winauth|gcr-prompter|callpod|agilebits"
     r"|\b(secrets|keeper|revelation|kgpg|gpa|authy|t?otp|2fa|2fas|2fast|ente.?auth)\b"
+    # A clipboard manager lists what was copied, passwords too.
+    r"|clipboard|klipper|clipman|cliphist|copyq|gpaste|diodon|parcellite|qlipper|maccy|flycut|jumpcut"
+    r"|pastebot|copyclip|clipdiary|clipclip|wiheads\.paste|\b(clipit|clipse|clipy|ditto|pano)\b"
 )
 _RUNS_COMMANDS = re.compile(
     # Terminals and Run dialogs.
@@ -29,7 +32,7 @@ _RUNS_COMMANDS = re.compile(
 
 
 def is_password_manager(name: str) -> bool:
-    """Or a keyring or an authenticator, going by one of its names."""
+    """Or a keyring, an authenticator or a clipboard manager, going by one of its names."""
     return bool(_KEEPS_SECRETS.search(name.casefold()))
 
 

@@ -56,7 +56,7 @@ class Window(Struct, frozen=True, kw_only=True):
     surface: Rect
     # The surfaces of its application's open popups. They are filled in only for measuring an element.
     popups: tuple[Rect, ...] = ()
-    # The applications whose notifications it may be showing.
+    # The applications whose notifications or popups it may be showing.
     senders: tuple[str, ...] = ()
     # Where more of it may be on the screen, even while it is not visible: a tab with its title, or unlisted menus.
     overflow: tuple[Rect, ...] = ()

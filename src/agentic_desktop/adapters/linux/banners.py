@@ -34,6 +34,8 @@ class WindowsWithBanners:
             return [*stack, replace(_UNLISTED, senders=senders)]
         server = await self._notifications.server()
         return [
-            replace(window, senders=senders) if window.pid == server and window.kind in ("popup", "tooltip") else window
+            replace(window, senders=(*window.senders, *senders))
+            if window.pid == server and window.kind in ("popup", "tooltip")
+            else window
             for window in stack
         ]

@@ -11,6 +11,7 @@ from agentic_desktop.adapters.linux import programs
 from agentic_desktop.adapters.linux.apps import DesktopEntries
 from agentic_desktop.adapters.linux.banners import WindowsWithBanners
 from agentic_desktop.adapters.linux.choosers import WindowsWithChoosers
+from agentic_desktop.adapters.linux.klipper import WindowsWithKlipper
 from agentic_desktop.adapters.linux.notifications import OverheardNotifications
 from agentic_desktop.adapters.linux.settings import DesktopSettings
 from agentic_desktop.adapters.linux.shortcuts.sources import Bindings
@@ -103,6 +104,7 @@ async def provide_services(adapter: Adapter, closing: AsyncExitStack) -> None:
             session = cast(Session | None, adapter.parts.get("session"))
             adapter.parts["session"] = _SessionWith(session, notifications.begin)
         if await bus.owner(kwin.NAME):
+            adapter.parts["windows"] = WindowsWithKlipper(cast(Windows, adapter.parts["windows"]))
             adapter.provide("launcher", _Krunner(bus), "KRunner.")
     launcher = "lxqt-runner" if "lxqt" in desktop_names(os.environ) else "xfce4-appfinder"
     if "launcher" not in adapter.parts and adapter.backend == "x11" and shutil.which(launcher):

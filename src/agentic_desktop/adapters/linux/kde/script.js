@@ -58,6 +58,8 @@ function describe(windows) {
         workspace: window.onAllDesktops ? null : window.desktops.map(desktop => desktop.name).join(', '),
         parent: window.transientFor ? idOf(window.transientFor) : null,
         of_shell: shell.includes(window.pid) && !window.desktopWindow,
+        // The tooltip of Klipper's icon has what was copied.
+        senders: shell.includes(window.pid) && window.tooltip ? ['klipper'] : [],
         // The client area of an X11 window that draws its own frame includes its shadow.
         bounds: box(window.clientGeometry.width > window.frameGeometry.width ? window.frameGeometry : window.clientGeometry),
         frame: box(window.frameGeometry),
