@@ -65,7 +65,7 @@ LOGINS: dict[str, Logins] = {
     "wine": [(["tests/wine"], {}), (["tests/windows"], {})],
 }
 # Mostly of code that all desktops share, so CI leaves them to Xfce.
-_SHARED = "test_window.py test_controls.py test_job.py test_pressure.py test_workflows.py"
+_SHARED = "test_window.py test_controls.py test_job.py test_pressure.py test_workflows.py test_copy_and_paste.py"
 
 
 def _suite(without: str, but: str = "") -> Logins:

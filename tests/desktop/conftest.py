@@ -10,8 +10,10 @@ import pytest
 
 from agentic_desktop.conformance.stage import stage, until  # noqa: F401
 from agentic_desktop.model.errors import DesktopError
+from support import password_manager
 from support.clipboard import HumansClipboard
 from support.failures import pytest_runtest_makereport  # noqa: F401
+from support.password_manager import PASSWORD
 
 DESKTOP = os.environ["LAB_DESKTOP"]
 _SUITES = {
@@ -74,3 +76,20 @@ def trusted(stage, folder):  # noqa: F811
 @pytest.fixture
 def humans(rig):
     return HumansClipboard(rig.environ)
+
+
+@pytest.fixture
+def password_copied(stage, humans):  # noqa: F811
+    """By KeePassXC itself, which stays open to hand it over."""
+    stage.allowed(lambda: stage.agent.agents.add("keeper", "desktop", levels="keepassxc=operate"))
+    keeper = stage.client("keeper")
+    with password_manager.keepassxc(stage.rig.environ):
+        window = password_manager.unlock(keeper).id
+        keeper.keyboard.shortcut(window=window, keys="Ctrl+C", focus=True)
+        until(lambda: humans.paste() == PASSWORD.encode(), "the password on the clipboard")
+        keeper.windows.minimize(window)
+        keeper.tasks.end()
+        yield
+        assert (humans.paste(), humans.mark()) == (PASSWORD.encode(), b"secret")
+    humans.copy(b"harmless")
+    humans.clear_selection()

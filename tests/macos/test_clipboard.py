@@ -114,6 +114,16 @@ def test_lent_text_stays_on_this_mac_and_every_type_comes_back(clipboard, board)
     assert (board.contents, run(clipboard.is_lent())) == (HUMANS, False)
 
 
+def test_a_concealed_copy_is_a_secret_and_a_loan_is_none(clipboard, board):
+    assert run(clipboard.secrets()) == {"clipboard": False}
+    board.copy({TEXT: b"hunter2", CONCEALED: b""})
+    assert run(clipboard.secrets()) == {"clipboard": True}
+    run(clipboard.lend("typed"))
+    assert run(clipboard.secrets()) == {"clipboard": False}
+    run(clipboard.give_back())
+    assert run(clipboard.secrets()) == {"clipboard": True}
+
+
 def test_what_the_human_copies_during_a_loan_is_kept(clipboard, board):
     run(clipboard.lend("typed"))
     board.copy({TEXT: b"newer"})

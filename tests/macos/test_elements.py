@@ -4,6 +4,7 @@ import pytest
 
 from agentic_desktop.adapters.macos.accessibility import listening, part, walk
 from agentic_desktop.conformance import scene
+from agentic_desktop.conformance.scene import TITLE
 from agentic_desktop.conformance.stage import refused, until
 from agentic_desktop.model.errors import Code
 from agentic_desktop.model.geometry import Rect
@@ -164,6 +165,19 @@ class TestMenus:
         assert "Save" not in stage.agent.inspect(window=stage.window).tree
         stage.agent.menu.choose("File > Save")
         assert chosen == ["Save"]
+
+    def test_paste_is_known_by_its_key_or_its_action(self, stage, rig):
+        menu_bar(rig.fixture.app, chosen := [], Edit=["By key", "By action", "Without Command"])
+        by_key, by_action, other = rig.fixture.app.ui["MenuBar"].children[1].children[0].children
+        by_key["MenuItemCmdChar"], by_key["MenuItemCmdModifiers"], by_action["Identifier"] = "V", 0, "paste:"
+        other["MenuItemCmdChar"], other["MenuItemCmdModifiers"] = "V", 8
+        stage.allowed(lambda: stage.agent.agents.add("careful", "restricted", apps=stage.titled(TITLE).app))
+        careful = stage.client("careful")
+        for label in ("By key", "By action"):
+            with refused(Code.DENIED):
+                careful.menu.choose(f"Edit > {label}")
+        careful.menu.choose("Edit > Without Command")
+        assert chosen == ["Without Command"]
 
     def test_the_apple_menu_is_left_out(self, stage, mac, chosen):
         bar = next(str(window.number) for window in mac.windows if window.title == "Menubar")

@@ -21,6 +21,7 @@ from agentic_desktop.conformance.stage import failure, refused, until
 from agentic_desktop.model.envelope import timestamp
 from agentic_desktop.model.errors import Code, DesktopError
 from agentic_desktop.model.locations import Locations
+from support.clipboard import MARK, HumansClipboard
 from support.mcp_client import data_of, mcp_client
 from support.rigs.session import EXECUTABLE
 from support.site import serving
@@ -457,6 +458,27 @@ def test_the_humans_profile_needs_its_own_grant_and_shows_in_a_window(stage, sit
     stage.agent.wait.window("title:Who")
     stage.agent.agents.remove("as-human")
     stage.agent.wait.window("title:Who", gone=True)
+
+
+def test_t14_a_page_gets_no_secret_from_the_clipboard(stage, sites, site, granted):
+    permissions = ["browser", "clipboard_read"]
+    browser, humans = (
+        add(stage, "paster", sites, granted, permissions=permissions).browser,
+        HumansClipboard(stage.rig.environ),
+    )
+    read = "navigator.clipboard.readText().catch(error => error.name).then(text => this.textContent = text)"
+    shown(browser, site, f'<input aria-label=Field><button onclick="{read}">Fetch</button>', visible=True)
+    humans.copy(b"plain")
+    until(lambda: browser.press("Ctrl+V", "textbox") and browser.text("textbox").text, "the paste")
+    browser.click("button")
+    until(lambda: browser.text("button").text == "NotAllowedError", "the page's refusal")
+    humans.copy(b"secret", MARK)
+    until(lambda: humans.paste(MARK), "the mark")
+    for chord in ("Ctrl+V", "Ctrl+Shift+V", "Shift+Insert"):
+        with refused(Code.DENIED):
+            browser.press(chord, "textbox")
+    humans.copy(b"plain")
+    stage.agent.agents.revoke("paster")
 
 
 def test_through_mcp_and_the_cli(stage, browser, site):

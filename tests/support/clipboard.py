@@ -2,6 +2,8 @@
 
 import subprocess
 
+MARK = "x-kde-passwordManagerHint"
+
 
 class HumansClipboard:
     def __init__(self, environ):
@@ -15,6 +17,15 @@ class HumansClipboard:
     def paste(self, media_type=None):
         command = ["wl-paste", "--no-newline"] if self._on_wayland else ["xclip", "-selection", "clipboard", "-out"]
         return self._run(command, media_type, stdout=subprocess.PIPE).stdout
+
+    def mark(self):
+        """Of a program in Xwayland too, whose mark KWin and Sway do not pass on."""
+        in_x11 = ["xclip", "-selection", "clipboard", "-out"]
+        return self.paste(MARK) or self._run(in_x11, MARK, stdout=subprocess.PIPE).stdout
+
+    def clear_selection(self):
+        command = ["wl-copy", "--primary"] if self._on_wayland else ["xclip", "-selection", "primary"]
+        self._run(command, None, input=b" ", stdout=subprocess.DEVNULL)
 
     def _run(self, command, media_type, **streams):
         typed = ["-t", media_type] if media_type else []

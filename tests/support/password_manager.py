@@ -13,6 +13,7 @@ UpdateCheckMessageShown=true
 CheckForUpdates=false
 HidePasswords=false
 [Security]
+ClearClipboard=false
 HidePasswordPreviewPanel=false
 LockDatabaseScreenLock=false
 """

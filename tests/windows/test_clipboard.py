@@ -140,11 +140,17 @@ def test_a_password_is_never_read(clipboard, other, mark):
     other.copy({TEXT: wide("hunter2"), register(mark): NO})
     with refused(Code.DENIED):
         run(clipboard.read("text", PNG))
+    assert run(clipboard.secrets()) == {"clipboard": True}
+    run(clipboard.lend("typed"))
+    assert run(clipboard.secrets()) == {"clipboard": False}
+    run(clipboard.give_back())
+    assert run(clipboard.secrets()) == {"clipboard": True}
 
 
 def test_what_may_be_in_the_history_is_no_password(clipboard, other):
     other.copy({TEXT: wide("plain"), register("CanIncludeInClipboardHistory"): YES})
     assert run(clipboard.read("text", PNG)).text == "plain"
+    assert run(clipboard.secrets()) == {"clipboard": False}
 
 
 def test_a_program_that_holds_it_makes_it_busy(clipboard, other, monkeypatch):

@@ -42,6 +42,17 @@ def test_a_click_does_what_one_of_the_pointer_would(scene, kind, patterns, facts
     assert acts(widget) == [wanted]
 
 
+def test_a_control_has_its_accelerator_and_its_id(scene):
+    handle = scene.handle(Widget("MenuItem", "It", Invoke(), accelerator="Strg+V", id="Paste"))
+    (control,) = scene.part.controls([handle])
+    assert (control.role, control.shortcuts, control.id, control.opens_menu) == (
+        "menuitem",
+        ("Strg+V",),
+        "Paste",
+        False,
+    )
+
+
 @pytest.mark.parametrize(("kind", "pattern"), [("Edit", Invoke), ("Text", Legacy)])
 def test_a_field_is_not_submitted_nor_a_label_pressed(scene, kind, pattern):
     with refused(Code.UNSUPPORTED):

@@ -13,6 +13,7 @@ from agentic_desktop.broker import first_actions, questions
 from agentic_desktop.broker.accounts import choose_account
 from agentic_desktop.broker.call import Call
 from agentic_desktop.broker.core import Core
+from agentic_desktop.broker.guards.clipboard import ClipboardGuard
 from agentic_desktop.broker.roster import Grant
 from agentic_desktop.broker.scope.admission import Admission
 from agentic_desktop.broker.scope.filters import Filters
@@ -98,6 +99,7 @@ class CallContext:
         levels = Levels(grant.policy, grant.confirmed, core.settings.config.closed_apps)
         self.survey = Survey(levels, core.applications, memory, self._send, core.control.pid)
         self._admission, self._filters = Admission(self.survey), Filters(self.survey)
+        self._clipboard_guard = ClipboardGuard(core, call, self, self._send)
 
     @property
     def agent(self) -> str:
@@ -281,6 +283,8 @@ class CallContext:
         if requirement.permission:
             self.require(requirement.permission)
         target = await self._admission.admit(declared, arguments, self.holds.keys)
+        if requirement.acts:
+            arguments = await self._clipboard_guard.admit(part, method, arguments, target)
         send = partial(self._act if requirement.acts else self._send, part, method)
         return await self._filters.send(declared, arguments, target, send)
 

@@ -23,6 +23,8 @@ ElementState = Literal[
 
 ElementAction = Literal["focus", "select", "expand", "collapse", "show_menu", "cancel", "reveal"]
 
+# What `Control.above` lists.
+MENU_ROLES: tuple[Role, ...] = ("menuitem", "menu", "menubar", "combobox")
 # How much of a value a snapshot carries. `Accessibility.read` gives the rest.
 PREVIEW_CHARACTERS = 1000
 
@@ -61,6 +63,20 @@ class Element(Struct, kw_only=True, omit_defaults=True):
         while pending:
             yield (element := pending.pop())
             pending.extend(reversed(element.children))
+
+
+class Control(Struct, frozen=True, omit_defaults=True):
+    """What tells which command a button or a menu's entry gives."""
+
+    role: Role
+    name: str
+    # In the toolkit's own spelling, such as `<Primary>v` or `Strg+V`.
+    shortcuts: tuple[str, ...] = ()
+    # Its identifier, or the name of its action.
+    id: str = ""
+    opens_menu: bool = False
+    # For a menu's entry: the menus, their entries, and the bar or drop-down that lead to it, innermost first.
+    above: tuple[tuple[Role, str], ...] = ()
 
 
 class Snapshot(Struct):

@@ -7,6 +7,10 @@ from msgspec import Struct
 from agentic_desktop.model.desktop import Picture
 
 ClipboardKind = Literal["text", "image", "files"]
+# The primary selection, which the middle button pastes, is only on Linux.
+ClipboardPlace = Literal["clipboard", "primary"]
+# Whether what is there is marked as secret. None if its owner does not answer.
+Secrets = dict[ClipboardPlace, bool | None]
 Setting = Literal["appearance", "do_not_disturb", "volume", "muted"]
 
 

@@ -4,8 +4,10 @@ import os
 
 import pytest
 
-from agentic_desktop.conformance.stage import PATIENCE, until
+from agentic_desktop.conformance.stage import PATIENCE, refused, until
+from agentic_desktop.model.errors import Code
 from support import samples
+from support.clipboard import MARK
 from support.samples.operating import Application
 
 TEXT = "".join(map(chr, range(0x4E00, 0x4E00 + 300))) + " a😀\nb"
@@ -40,3 +42,18 @@ def test_a_copy_that_the_human_makes_meanwhile_wins(stage, browser, trusted, hum
     browser.state.holds_pastes = False
     typing.exception(PATIENCE)
     assert humans.paste() == b"newer"
+
+
+def test_the_lent_text_is_marked_and_a_password_comes_back_with_its_mark(stage, browser, trusted, humans, request):
+    request.getfixturevalue("password_copied")  # Its end checks the password and the mark.
+    browser.state.holds_pastes = True
+    trusted.windows.focus(browser.window)
+    typing = stage.meanwhile(lambda: trusted.keyboard.type(window=browser.window, text=TEXT))
+    until(lambda: browser.state.pasting, "the paste")
+    assert (humans.paste().decode(), humans.paste(MARK)) == (TEXT, b"secret")
+    browser.state.holds_pastes = False
+    assert typing.result(PATIENCE).via == "clipboard"
+    until(lambda: browser.state.text == TEXT, "the text")
+    assert humans.paste(MARK) == b"secret"
+    with refused(Code.DENIED):
+        trusted.keyboard.shortcut(window=browser.window, keys="Ctrl+V", focus=True)

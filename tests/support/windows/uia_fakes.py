@@ -28,6 +28,7 @@ PROPERTIES = {
     "id": 30011, "class_name": 30012, "help": 30013, "password": 30019, "hwnd": 30020, "offscreen": 30022,
     "framework": 30024, "grid_item": 30029, "scrolls": 30034, "value": 30045, "read_only": 30046, "rows": 30062,
     "columns": 30063, "expansion": 30070, "selected": 30079, "toggled": 30086, "aria_role": 30101, "aria": 30102,
+    "accelerator": 30006, "access_key": 30007,
 }  # fmt: skip
 TYPES = {
     "Button": 50000, "CheckBox": 50002, "ComboBox": 50003, "Edit": 50004, "Hyperlink": 50005, "ListItem": 50007,

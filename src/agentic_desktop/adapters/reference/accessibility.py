@@ -5,8 +5,10 @@ from msgspec.structs import replace
 from agentic_desktop.adapters.reference.world import MemoryWindow, World
 from agentic_desktop.model.desktop import Window
 from agentic_desktop.model.elements import (
+    MENU_ROLES,
     PREVIEW_CHARACTERS,
     Cells,
+    Control,
     Element,
     ElementAction,
     ElementEvent,
@@ -41,6 +43,21 @@ class MemoryAccessibility:
 
     async def identify(self, handles: list[str]) -> list[Identifiers]:
         return [self._find(handle)[1].identifiers or Identifiers() for handle in handles]
+
+    async def controls(self, handles: list[str]) -> list[Control | None]:
+        def one(handle: str) -> Control:
+            owner, element = self._find(handle)
+            around = [each for each in owner.root.walk() if any(inner is element for inner in each.walk())][:-1]
+            return Control(
+                element.role,
+                element.name,
+                (owner.shortcuts[handle],) if handle in owner.shortcuts else (),
+                (element.identifiers or Identifiers()).id,
+                bool(element.children),
+                tuple((each.role, each.name) for each in reversed(around) if each.role in MENU_ROLES),
+            )
+
+        return list(map(one, handles))
 
     async def measure(self, handles: list[str], window: Window) -> list[Rect | None]:
         return [(await self.read(handle, window, 0, 0)).bounds for handle in handles]
@@ -83,7 +100,7 @@ class MemoryAccessibility:
         owner, element = self._find(handle)
         if element.role == "checkbox":
             element.states = () if "checked" in element.states else ("checked",)
-        elif element.role != "button":
+        elif element.role not in ("button", "menuitem"):
             raise DesktopError(
                 Code.UNSUPPORTED, f"A {element.role} cannot be pressed.", "Use `mouse click` on its `ref`."
             )

@@ -7,6 +7,7 @@ from contextlib import asynccontextmanager
 from PIL import Image
 
 from agentic_desktop.adapters.reference.accessibility import MemoryAccessibility
+from agentic_desktop.adapters.reference.clipboard import MemoryClipboard
 from agentic_desktop.adapters.reference.devices import MemoryKeyboard, MemoryPointer
 from agentic_desktop.adapters.reference.world import MemoryWindow, World
 from agentic_desktop.imaging.encoding import encode
@@ -97,6 +98,7 @@ def opener(world: World) -> Opener:
             adapter.provide("windows", MemoryWindows(world), "In memory.")
             adapter.provide("pointer", pointer, "In memory.")
             adapter.provide("keyboard", keyboard, "In memory.")
+            adapter.provide("clipboard", MemoryClipboard(world), "In memory.")
             adapter.provide("takeover", world, "In memory.")
             adapter.lack("apps", "A desktop in memory has no installed applications.")
         world.open_adapters += 1

@@ -9,6 +9,7 @@ from agentic_desktop.model.desktop import Display, Window, WindowKind, WindowSta
 from agentic_desktop.model.elements import Element
 from agentic_desktop.model.geometry import Point, Rect
 from agentic_desktop.model.keys import MODIFIERS
+from agentic_desktop.model.services import Copied, Secrets
 
 
 @dataclass(frozen=True)
@@ -37,6 +38,8 @@ class MemoryWindow:
     state: WindowState = "normal"
     # By handle, what is selected. Otherwise the caret is at the end.
     selections: dict[str, tuple[int, int]] = field(default_factory=dict)
+    # By handle, the keys that do what a control does.
+    shortcuts: dict[str, str] = field(default_factory=dict)
     # What it draws on white: rectangles in the window, and their colours.
     patches: list[tuple[Rect, tuple[int, int, int]]] = field(default_factory=list)
     responding: bool = True
@@ -58,6 +61,11 @@ class World:
     held_by_human: set[str] = field(default_factory=set)
     human_at: float | None = None
     open_adapters: int = 0
+    copied: Copied = field(default_factory=Copied)
+    secrets: Secrets = field(default_factory=lambda: {"clipboard": False})
+
+    def copy(self, content: Copied, is_secret: bool = False) -> None:
+        self.copied, self.secrets["clipboard"] = content, is_secret
 
     async def human_idle(self) -> float | None:
         return None if self.human_at is None else time.monotonic() - self.human_at

@@ -70,6 +70,9 @@ class Session:
         context.on("close", lambda _: self._ended())
         for page in context.pages:
             self._adopt(page)
+        if context.browser:  # The human's profile may let a site read the clipboard, at a press of its own button.
+            browser = await context.browser.new_browser_cdp_session()
+            await browser.send("Browser.setPermission", {"permission": {"name": "clipboard-read"}, "setting": "denied"})
 
     async def new_tab(self) -> OpenTab:
         assert self.context

@@ -2,7 +2,16 @@
 
 from typing import Annotated, Protocol
 
-from agentic_desktop.model.elements import Cells, Element, ElementAction, ElementEvent, Identifiers, Snapshot, TextField
+from agentic_desktop.model.elements import (
+    Cells,
+    Control,
+    Element,
+    ElementAction,
+    ElementEvent,
+    Identifiers,
+    Snapshot,
+    TextField,
+)
 from agentic_desktop.model.geometry import Rect
 from agentic_desktop.model.keys import Axis
 from agentic_desktop.model.policies import Permission
@@ -39,6 +48,10 @@ class Accessibility(Protocol):
 
     @reads(Permission.ACCESSIBILITY)
     async def identify(self, handles: Annotated[list[str], Touches.ELEMENT]) -> OfElements[list[Identifiers]]: ...
+
+    @reads(Permission.ACCESSIBILITY, optional=True)
+    async def controls(self, handles: Annotated[list[str], Touches.ELEMENT]) -> OfElements[list[Control | None]]:
+        """What Copy, Cut and Paste are recognized by. None for an element that is gone."""
 
     @reads(Permission.ACCESSIBILITY)
     async def measure(

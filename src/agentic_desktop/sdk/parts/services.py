@@ -5,7 +5,7 @@ from typing import Annotated, Protocol
 from agentic_desktop.model.desktop import App, Encoding
 from agentic_desktop.model.keys import Chord
 from agentic_desktop.model.policies import Permission
-from agentic_desktop.model.services import ClipboardKind, Copied, Notification, Setting, TrayEntry, TrayItem
+from agentic_desktop.model.services import ClipboardKind, Copied, Notification, Secrets, Setting, TrayEntry, TrayItem
 from agentic_desktop.sdk.parts.requirements import acts, reads
 from agentic_desktop.sdk.parts.scope import (
     Filter,
@@ -55,6 +55,10 @@ class Clipboard(Protocol):
     @reads(Permission.CLIPBOARD_READ, touches=Touches.NO_APPLICATION)
     async def read(self, kind: ClipboardKind | None, encoding: Encoding) -> Unfiltered[Copied]:
         """That kind, or else the richest. What a password manager marked as secret is `denied`."""
+
+    @reads(touches=Touches.NO_APPLICATION, optional=True)
+    async def secrets(self) -> Unfiltered[Secrets]:
+        """Asked before most actions, so it is quick, and reads no content. Text that is lent does not count."""
 
     @acts(Permission.CLIPBOARD_WRITE, touches=Touches.NO_APPLICATION)
     async def write(self, content: Copied) -> Unfiltered[bool]:

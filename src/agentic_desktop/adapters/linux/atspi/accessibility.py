@@ -8,6 +8,7 @@ from contextlib import asynccontextmanager, suppress
 from agentic_desktop.adapters.linux.atspi import actions, editing, scrolling, tables, vocabulary
 from agentic_desktop.adapters.linux.atspi.bus import BROWSERS, GTK_3, Application, RefusedError
 from agentic_desktop.adapters.linux.atspi.cells import read_cells
+from agentic_desktop.adapters.linux.atspi.controls import read_control
 from agentic_desktop.adapters.linux.atspi.listening import Listener
 from agentic_desktop.adapters.linux.atspi.measuring import measure
 from agentic_desktop.adapters.linux.atspi.nodes import Node, identifiers_of, read_node, to_element, whole_text
@@ -18,6 +19,7 @@ from agentic_desktop.adapters.linux.atspi.walk import Reach, Walk, is_named_by_c
 from agentic_desktop.model.desktop import Window
 from agentic_desktop.model.elements import (
     Cells,
+    Control,
     Element,
     ElementAction,
     ElementEvent,
@@ -89,6 +91,14 @@ class AtSpi:
             with suppress(RefusedError):
                 return await identifiers_of(*await self._resolve(handle))
             return Identifiers()
+
+        return await asyncio.gather(*map(one, handles))
+
+    async def controls(self, handles: list[str]) -> list[Control | None]:
+        async def one(handle: str) -> Control | None:
+            with suppress(RefusedError):
+                return await read_control(*await self._resolve(handle))
+            return None
 
         return await asyncio.gather(*map(one, handles))
 

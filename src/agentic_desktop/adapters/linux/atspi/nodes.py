@@ -42,6 +42,10 @@ async def read_node(app: Application, path: str, states: int) -> Node:
     return Node(path, role, await app.get(path, "Accessible", "Name"), states)
 
 
+async def name_of(app: Application, node: Node, role: Role) -> str:
+    return node.name.replace(_EMBEDDED_OBJECT, "").strip() or await _other_name(app, node.path, role)
+
+
 async def to_element(app: Application, node: Node, whole_value: bool = False) -> Element:
     role = vocabulary.role_of(node.role, node.states)
     if app.toolkit == GNOME_SHELL and role in ("group", "label", "textbox") and not node.states & vocabulary.EDITABLE:
@@ -53,7 +57,7 @@ async def to_element(app: Application, node: Node, whole_value: bool = False) ->
     element = Element(
         handle=handle_of(app, node.path),
         role=role,
-        name=node.name.replace(_EMBEDDED_OBJECT, "").strip() or await _other_name(app, node.path, role),
+        name=await name_of(app, node, role),
         states=vocabulary.states_of(node.role, node.states),
     )
     if role in _HOLD_TEXT and node.role != vocabulary.PASSWORD_TEXT:

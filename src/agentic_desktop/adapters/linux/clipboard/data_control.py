@@ -5,9 +5,22 @@ import os
 import threading
 from collections.abc import Mapping
 from contextlib import suppress
+from functools import partial
 
-from agentic_desktop.adapters.linux.clipboard.selection import MAX_BYTES, PATIENCE, Contents, silent_owner, too_large
-from agentic_desktop.adapters.linux.wayland.wire import Proxy, Wayland
+from agentic_desktop.adapters.linux.clipboard.selection import (
+    MAX_BYTES,
+    PATIENCE,
+    SECRET,
+    SECRET_DATA,
+    Contents,
+    TypesByPlace,
+    silent_owner,
+    too_large,
+)
+from agentic_desktop.adapters.linux.clipboard.xwayland import XwaylandSelections
+from agentic_desktop.adapters.linux.wayland.wire import Events, Proxy, Wayland
+from agentic_desktop.model.errors import DesktopError
+from agentic_desktop.model.services import ClipboardPlace
 
 # The newer is the older under another name.
 MANAGERS = ("ext_data_control_manager_v1", "zwlr_data_control_manager_v1")
@@ -18,24 +31,57 @@ class DataControl:
 
     protocol = "wayland"
 
-    def __init__(self, environ: Mapping[str, str]):
+    def __init__(self, environ: Mapping[str, str], xwayland: XwaylandSelections | None = None):
         self._environ = environ
         self._connecting = asyncio.Lock()
         self._bound: tuple[Proxy, Proxy] | None = None
         self._offers: dict[int, tuple[Proxy, list[str]]] = {}
-        self._current = 0
+        self._current: dict[ClipboardPlace, int] = {"clipboard": 0, "primary": 0}
+        self._xwayland = xwayland
+        # The offers that may come from Xwayland without their mark.
+        self._unchecked: set[int] = set()
         self._source: Proxy | None = None
         self._replaced = asyncio.Event()
 
     async def types(self) -> list[str]:
         await self._up_to_date()
-        return list(self._offers[self._current][1]) if self._current else []
+        return await self._types_of("clipboard")
+
+    async def types_by_place(self) -> TypesByPlace:
+        return {"clipboard": await self.types(), "primary": await self._types_of("primary")}
 
     async def read(self, media_type: str) -> bytes:
         if media_type not in await self.types():
             return b""
+        return SECRET_DATA if media_type == SECRET else await self._receive(self._current["clipboard"], media_type)
+
+    async def _types_of(self, place: ClipboardPlace) -> list[str]:
+        while offer := self._current[place]:
+            types = list(self._offers[offer][1])
+            if not (self._xwayland and SECRET not in types and offer in self._unchecked):
+                return types
+            has_lost_mark = await self._has_lost_mark(self._xwayland, place, offer)
+            if offer in self._unchecked:  # Otherwise something else has been copied meanwhile.
+                self._unchecked.remove(offer)
+                self._offers[offer][1].extend([SECRET] * has_lost_mark)
+        return []
+
+    async def _has_lost_mark(self, xwayland: XwaylandSelections, place: ClipboardPlace, offer: int) -> bool:
+        """The owner in Xwayland stays one after a copy outside it, so only the text shows that the two are the same."""
+        if (marked := await xwayland.marked_text(place)) is None or offer not in self._offers:
+            return False
+        if not (
+            marked and (text_type := next((t for t in self._offers[offer][1] if t.startswith("text/plain")), None))
+        ):
+            return not marked
+        try:
+            return await self._receive(offer, text_type) in (marked, b"")
+        except DesktopError:
+            return True
+
+    async def _receive(self, offer: int, media_type: str) -> bytes:
         readable, writable = os.pipe()
-        self._offers[self._current][0].request(0, "sh", media_type, writable)
+        self._offers[offer][0].request(0, "sh", media_type, writable)
         os.close(writable)
         reader, pipe = asyncio.StreamReader(), os.fdopen(readable, "rb")
         loop = asyncio.get_running_loop()
@@ -78,8 +124,13 @@ class DataControl:
                 self._wayland = wayland = Wayland.connect(self._environ)
                 wayland.on_lost = self._replaced.set
                 await wayland.roundtrip()
-                manager, seat = wayland.bind(next(filter(wayland.names_of, MANAGERS)), 1), wayland.bind("wl_seat", 1)
-                device = wayland.new({0: ("u", self._on_offer), 1: ("u", self._on_selection), 3: ("u", self._drop)})
+                manager, seat = wayland.bind(next(filter(wayland.names_of, MANAGERS)), 2), wayland.bind("wl_seat", 1)
+                events: Events = {
+                    0: ("u", self._on_offer),
+                    1: ("u", partial(self._on_selection, "clipboard")),
+                    3: ("u", partial(self._on_selection, "primary")),
+                }
+                device = wayland.new(events)
                 manager.request(1, "uu", device.id, seat.id)
                 self._bound = manager, device
         await self._wayland.roundtrip()
@@ -89,13 +140,11 @@ class DataControl:
         types: list[str] = []
         self._offers[offer] = self._wayland.adopt(offer, {0: ("s", types.append)}), types
 
-    def _on_selection(self, offer: int) -> None:
-        self._drop(self._current)
-        self._current = offer
-
-    def _drop(self, offer: int) -> None:
-        if offer in self._offers:
-            self._offers.pop(offer)[0].destroy(1)
+    def _on_selection(self, place: ClipboardPlace, offer: int) -> None:
+        before, self._current[place] = self._current[place], offer
+        self._unchecked = self._unchecked - {before} | {offer}
+        if before in self._offers:
+            self._offers.pop(before)[0].destroy(1)
 
     def _on_cancelled(self, source: Proxy) -> None:
         source.destroy(1)

@@ -2,22 +2,22 @@
 
 import asyncio
 import os
-import secrets
 import subprocess
 import threading
 import time
 from contextlib import AsyncExitStack, suppress
 from pathlib import Path
+from secrets import token_hex
 from urllib.parse import unquote, urlsplit
 
 import msgspec
 
-from agentic_desktop.adapters.linux.clipboard.selection import Contents, Selection
+from agentic_desktop.adapters.linux.clipboard.selection import SECRET, SECRET_DATA, Contents, Selection
 from agentic_desktop.imaging.decoding import reencoded
 from agentic_desktop.model.desktop import Encoding
 from agentic_desktop.model.errors import Code, DesktopError
 from agentic_desktop.model.product import DISTRIBUTION, module_command
-from agentic_desktop.model.services import ClipboardKind, Copied
+from agentic_desktop.model.services import ClipboardKind, Copied, Secrets
 from agentic_desktop.sdk.adapter import Adapter
 from agentic_desktop.sdk.refusals import copied_meanwhile, password_copied
 
@@ -28,8 +28,6 @@ _TYPES: dict[ClipboardKind, tuple[str, ...]] = {
     "text": ("text/plain;charset=utf-8", "UTF8_STRING", "text/plain"),
     "image": ("image/png", "image/jpeg"),
 }
-# Password managers add this, and clipboard histories then look away.
-_SECRET = "x-kde-passwordManagerHint"
 _HANDOVER = f"application/x-{DISTRIBUTION}-"
 # A clipboard history fills an empty clipboard again, but leaves alone a type that it does not know.
 _NOTHING = f"{_HANDOVER}nothing"
@@ -54,6 +52,13 @@ class SelectionClipboard:
                 return copied
         raise copied_meanwhile()
 
+    async def secrets(self) -> Secrets:
+        offered = await self._selection.types_by_place()
+        secrets: Secrets = {place: None if types is None else SECRET in types for place, types in offered.items()}
+        if secrets["clipboard"] and await self.is_lent():
+            secrets["clipboard"] = False
+        return secrets
+
     async def write(self, content: Copied) -> bool:
         contents, self._humans = await asyncio.to_thread(_contents_of, content), None
         await self._offer_for_good(contents)
@@ -68,7 +73,7 @@ class SelectionClipboard:
     async def lend(self, text: str) -> None:
         if not await self.is_lent():
             self._humans = await self._everything()
-        await self._selection.offer(dict.fromkeys(_TYPES["text"], text.encode()) | {_SECRET: b"secret"})
+        await self._selection.offer(dict.fromkeys(_TYPES["text"], text.encode()) | {SECRET: SECRET_DATA})
 
     async def is_lent(self) -> bool:
         return self._humans is not None and await self._selection.is_ours()
@@ -81,7 +86,7 @@ class SelectionClipboard:
 
     async def _offered(self) -> dict[ClipboardKind, str]:
         types = await self._selection.types()
-        if _SECRET in types:
+        if SECRET in types:
             raise password_copied()
         return {name: found for name in _TYPES if (found := next((t for t in _TYPES[name] if t in types), None))}
 
@@ -96,8 +101,11 @@ class SelectionClipboard:
     async def _everything(self) -> Contents:
         """Toolkits offer a picture in a dozen formats, and make each on demand."""
         types = await self._selection.types()
+        if SECRET in types and not self._selection.protocol:
+            message = "A password is on the clipboard, and would lose its mark if it were set aside."
+            raise DesktopError(Code.BUSY, message, "Try again once the password manager has cleared it.")
         usual = [media_type for kind in _TYPES.values() for media_type in kind if media_type in types]
-        others = [t for t in types if t == _SECRET or ("/" in t and not t.startswith(("image/", _HANDOVER)))]
+        others = [t for t in types if t == SECRET or ("/" in t and not t.startswith(("image/", _HANDOVER)))]
         try:
             return {media_type: await self._selection.read(media_type) for media_type in dict.fromkeys(usual + others)}
         except DesktopError as error:
@@ -108,7 +116,7 @@ class SelectionClipboard:
         """At once from here, and a moment later from a keeper, since this worker ends at Disable."""
         if not (contents and self._selection.protocol):
             return await self._selection.offer(contents)
-        mark = _HANDOVER + secrets.token_hex(4)
+        mark = _HANDOVER + token_hex(4)
         await self._selection.offer(contents | {mark: b""})
         with os.fdopen(os.memfd_create("clipboard"), "w+b", buffering=0) as parcel:
             parcel.write(msgspec.msgpack.encode(contents))

@@ -3,21 +3,30 @@
 from typing import Protocol
 
 from agentic_desktop.model.errors import Code, DesktopError
+from agentic_desktop.model.services import ClipboardPlace
 from agentic_desktop.sdk.refusals import clipboard_too_large
 
 # An X request holds 16 MiB.
 MAX_BYTES = 15 << 20
 PATIENCE = 3.0
+# Password managers add this type, and clipboard histories then look away.
+SECRET, SECRET_DATA = "x-kde-passwordManagerHint", b"secret"
 # By media type, the most wanted first.
 Contents = dict[str, bytes]
 
+# None where the owner does not answer.
+TypesByPlace = dict[ClipboardPlace, list[str] | None]
+
 
 class Selection(Protocol):
-    # How a keeper reaches it. None where the desktop itself keeps what is offered.
+    # How a keeper reaches it. None where the desktop itself keeps what is offered, in one type.
     @property
     def protocol(self) -> str | None: ...
 
     async def types(self) -> list[str]: ...
+
+    async def types_by_place(self) -> TypesByPlace:
+        """It asks no application again until something else is copied or selected."""
 
     async def read(self, media_type: str) -> bytes: ...
 

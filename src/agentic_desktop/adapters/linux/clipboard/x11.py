@@ -4,28 +4,40 @@ import asyncio
 import struct
 from typing import Any
 
-from xcffib import xproto
+from xcffib import xfixes, xproto
 
-from agentic_desktop.adapters.linux.clipboard.selection import MAX_BYTES, PATIENCE, Contents, silent_owner, too_large
+from agentic_desktop.adapters.linux.clipboard.selection import (
+    MAX_BYTES,
+    PATIENCE,
+    Contents,
+    TypesByPlace,
+    silent_owner,
+    too_large,
+)
 from agentic_desktop.adapters.linux.x11.server import XServer, answer
+from agentic_desktop.model.errors import DesktopError
 
 _NOW, _REPLY_HEADER_BYTES, _SELECTION_NOTIFY = 0, 32, 31
+# For an owner's types, and for those of one that has not answered before.
+_FIRST_PATIENCE, _LATER_PATIENCE = 1.5, 0.02
 
 
 class X11Selection:
     protocol = "x11"
 
-    def __init__(self) -> None:
+    def __init__(self, name: str = "CLIPBOARD") -> None:
         # With a connection of its own, it answers a paste whatever the other one is waiting for.
         self._server = server = XServer()
         self._window = server.connection.generate_id()
         events = xproto.CW.EventMask, [xproto.EventMask.PropertyChange]
         server.core.CreateWindow(0, self._window, server.root, 0, 0, 1, 1, 0, xproto.WindowClass.InputOnly, 0, *events)
-        self._clipboard, self._inbox = server.atom("CLIPBOARD"), server.atom("AGENTIC_DESKTOP_INBOX")
+        self._clipboard, self._inbox = server.atom(name), server.atom("AGENTIC_DESKTOP_INBOX")
         self._offered: dict[int, bytes] = {}
         self._arrivals: asyncio.Queue[Any] = asyncio.Queue()
         self._reading = asyncio.Lock()
         self._replaced = asyncio.Event()
+        self._patience = PATIENCE
+        self._watched: tuple[WatchedSelection, WatchedSelection] | None = None
         server.listeners.append(self._on_event)
 
     async def types(self) -> list[str]:
@@ -34,6 +46,13 @@ class X11Selection:
         names = [reply.name.to_string() for reply in map(answer, cookies) if reply]
         self._server.take_events()
         return names
+
+    async def types_by_place(self) -> TypesByPlace:
+        clipboard, primary = self._watched = self._watched or (
+            WatchedSelection("CLIPBOARD"),
+            WatchedSelection("PRIMARY"),
+        )
+        return {"clipboard": await clipboard.latest_types(), "primary": await primary.latest_types()}
 
     async def read(self, media_type: str) -> bytes:
         server = self._server
@@ -68,7 +87,7 @@ class X11Selection:
     async def _next(self, kind: type) -> Any:
         self._server.sync()
         try:
-            async with asyncio.timeout(PATIENCE):
+            async with asyncio.timeout(self._patience):
                 while not isinstance(event := await self._arrivals.get(), kind):
                     pass
         except TimeoutError:
@@ -104,3 +123,34 @@ class X11Selection:
         facts = request.time, request.requestor, request.selection, request.target, place
         server.core.SendEvent(False, request.requestor, 0, struct.pack("=B3x5I8x", _SELECTION_NOTIFY, *facts))
         server.connection.flush()
+
+
+class WatchedSelection(X11Selection):
+    """It keeps the types until XFixes tells of a new owner."""
+
+    def __init__(self, name: str):
+        super().__init__(name)
+        self._types: list[str] | None = None
+        self._changes, self._patience = 0, _FIRST_PATIENCE
+        events = xfixes.SelectionEventMask
+        self._server.xfixes.QueryVersion(2, 0).reply()
+        mask = events.SetSelectionOwner | events.SelectionWindowDestroy | events.SelectionClientClose
+        self._server.xfixes.SelectSelectionInput(self._window, self._clipboard, mask)
+
+    async def latest_types(self) -> list[str] | None:
+        self._server.sync()
+        while self._types is None:
+            before = self._changes
+            try:
+                types = await self.types()
+            except DesktopError:
+                self._patience = _LATER_PATIENCE
+                return None
+            self._types = types if self._changes == before else None
+        return self._types
+
+    def _on_event(self, event: Any) -> None:
+        if isinstance(event, xfixes.SelectionNotifyEvent):
+            self._types, self._changes, self._patience = None, self._changes + 1, _FIRST_PATIENCE
+        else:
+            super()._on_event(event)

@@ -30,7 +30,7 @@ async def provide_gnome(ground: Groundwork, bus: Bus) -> None:
     report.append(Capability("takeover", "available", "Every key, button and movement."))
     hands = await assemble(ground, shell, access, report, switch=shell, takeover=shell)
     adapter.provide("input_method", GnomeInputMethod(shell, hands), "Any text, into Wayland applications' fields.")
-    provide_clipboard(adapter, ground.closing, GnomeSelection(shell), "Through the shell, in one format at a time.")
+    provide_clipboard(adapter, ground.closing, GnomeSelection(shell), "Through the shell and Xwayland.")
     adapter.provide("notifications", GnomeNotifications(shell), "The shell's own list.")
     adapter.provide("overlay", Drawings(GnomeCanvas(shell)), "Drawn by the shell.")
     adapter.provide("launcher", GnomeLauncher(shell), "The overview's applications.")

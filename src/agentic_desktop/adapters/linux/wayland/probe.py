@@ -7,6 +7,7 @@ from pathlib import Path
 from agentic_desktop.adapters.drawings import Drawings
 from agentic_desktop.adapters.linux.clipboard import data_control
 from agentic_desktop.adapters.linux.clipboard.part import provide_clipboard
+from agentic_desktop.adapters.linux.clipboard.xwayland import XwaylandSelections
 from agentic_desktop.adapters.linux.wayland import outputs
 from agentic_desktop.adapters.linux.wayland.assembly import Groundwork
 from agentic_desktop.adapters.linux.wayland.seat_keymap import SeatKeymap
@@ -47,7 +48,8 @@ async def provide_wayland(adapter: Adapter, ledger: Ledger, closing: AsyncExitSt
 def _provide_by_protocol(ground: Groundwork) -> None:
     adapter, wayland = ground.adapter, ground.wayland
     if "clipboard" not in adapter.parts and any(map(wayland.names_of, data_control.MANAGERS)):
-        provide_clipboard(adapter, ground.closing, data_control.DataControl(os.environ), "The data control protocol.")
+        selection = data_control.DataControl(os.environ, XwaylandSelections())
+        provide_clipboard(adapter, ground.closing, selection, "The data control protocol.")
     if "overlay" not in adapter.parts and wayland.names_of(layers.SHELL):
         adapter.provide("overlay", Drawings(layers.LayerCanvas(wayland, ground.outputs)), "The layer shell protocol.")
 

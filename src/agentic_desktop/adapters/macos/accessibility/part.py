@@ -16,6 +16,7 @@ from agentic_desktop.adapters.macos.bridge import aside
 from agentic_desktop.model.desktop import Window
 from agentic_desktop.model.elements import (
     Cells,
+    Control,
     Element,
     ElementAction,
     ElementEvent,
@@ -71,6 +72,9 @@ class MacAccessibility:
 
     async def identify(self, handles: list[str]) -> list[Identifiers]:
         return [found or Identifiers() for found in await _ask(self._for_each, handles, reading.identifiers_of)]
+
+    async def controls(self, handles: list[str]) -> list[Control | None]:
+        return await _ask(self._for_each, handles, reading.control_of)
 
     async def measure(self, handles: list[str], window: Window) -> list[Rect | None]:
         return [frame and frame.overlap(frame) for frame in await _ask(self._for_each, handles, Node.frame)]

@@ -4,8 +4,9 @@ from typing import Any
 
 from agentic_desktop.adapters.macos import ax
 from agentic_desktop.adapters.macos.accessibility import vocabulary
+from agentic_desktop.adapters.macos.accessibility.views import lineage
 from agentic_desktop.adapters.macos.ax import Node
-from agentic_desktop.model.elements import PREVIEW_CHARACTERS, Element, Identifiers, Role
+from agentic_desktop.model.elements import MENU_ROLES, PREVIEW_CHARACTERS, Control, Element, Identifiers, Role
 from agentic_desktop.sdk.refusals import element_gone
 
 # Without the value, which is asked for only once the element is known not to be a password.
@@ -17,6 +18,8 @@ _HOLD_TEXT = ("textbox", "combobox", "cell")
 _HOLD_NUMBERS = ("slider", "spinbutton", "progressbar")
 _WITH_VALUE = (*_HOLD_TEXT, *_HOLD_NUMBERS, *vocabulary.TWO_STATE, "tab", "label")
 _WINDOW_BUTTONS = ("AXCloseButton", "AXMinimizeButton", "AXZoomButton", "AXFullScreenButton")
+# kAXMenuItemModifierShift, Option and Control. Command is meant unless kAXMenuItemModifierNoCommand is set.
+_MODIFIER_BITS, _NO_COMMAND = {"Shift": 1, "Alt": 2, "Ctrl": 4}, 8
 # A character takes up to two units.
 _PREVIEW_UNITS = 2 * PREVIEW_CHARACTERS
 
@@ -60,6 +63,26 @@ def identifiers_of(node: Node) -> Identifiers:
         tuple(map(words, classes[:20])),
         words(read["AXPlaceholderValue"])[:200],
     )
+
+
+def control_of(node: Node) -> Control:
+    """A menu item's identifier is usually its action, such as `paste:`."""
+    read = attributes(node)
+    role, own_id = vocabulary.role_of(read), identifiers_of(node).id
+    name = _name(node, read, role, None)
+    if role != "menuitem":
+        return Control(role, name, id=own_id)
+    keys = node.many("AXMenuItemCmdChar", "AXMenuItemCmdModifiers")
+    key, bits = words(keys["AXMenuItemCmdChar"]), keys["AXMenuItemCmdModifiers"] or 0
+    shortcut = "+".join(["Command", *(held for held, bit in _MODIFIER_BITS.items() if bits & bit), key])
+    ancestors = ((link.node, attributes(link.node)) for link in lineage(node)[1:])
+    above = tuple(
+        (its_role, _name(ancestor, its, its_role, None))
+        for ancestor, its in ancestors
+        if (its_role := vocabulary.role_of(its)) in MENU_ROLES
+    )
+    shortcuts = (shortcut,) if key and not bits & _NO_COMMAND else ()
+    return Control(role, name, shortcuts, own_id, node.count("AXChildren") > 0, above)
 
 
 def words(value: object) -> str:

@@ -13,11 +13,11 @@ from agentic_desktop.adapters.macos.services.pasteboard import FILE, PNG, TEXT, 
 from agentic_desktop.imaging.decoding import reencoded
 from agentic_desktop.model.desktop import Encoding
 from agentic_desktop.model.errors import Code, DesktopError
-from agentic_desktop.model.services import ClipboardKind, Copied
+from agentic_desktop.model.services import ClipboardKind, Copied, Secrets
 from agentic_desktop.sdk.refusals import copied_meanwhile, password_copied
 
 _Result = TypeVar("_Result")
-RETURN_PATIENCE = 3.0
+RETURN_PATIENCE, TYPES_PATIENCE = 3.0, 1.0
 _TYPES: dict[ClipboardKind, tuple[str, ...]] = {
     "files": (FILE,),
     "text": (TEXT,),
@@ -43,6 +43,14 @@ class PasteboardClipboard:
         if picture is not None:
             copied.image = await asyncio.to_thread(reencoded, picture, encoding, ("PNG", "TIFF", "JPEG"))
         return copied
+
+    async def secrets(self) -> Secrets:
+        def is_marked() -> bool:
+            return _CONCEALED in pasteboard.types() and not self._standing_loan()
+
+        with suppress(TimeoutError):  # A read may be waiting for an application that hangs.
+            return {"clipboard": await asyncio.wait_for(self._in_turn(is_marked), TYPES_PATIENCE)}
+        return {"clipboard": None}
 
     async def write(self, content: Copied) -> bool:
         items = await asyncio.to_thread(_items_of, content)

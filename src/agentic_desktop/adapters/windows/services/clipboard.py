@@ -16,7 +16,7 @@ from agentic_desktop.adapters.windows.services.formats import BITMAP, FILES, TEX
 from agentic_desktop.imaging.decoding import decoded, reencoded
 from agentic_desktop.model.desktop import Encoding
 from agentic_desktop.model.errors import Code, DesktopError
-from agentic_desktop.model.services import ClipboardKind, Copied
+from agentic_desktop.model.services import ClipboardKind, Copied, Secrets
 from agentic_desktop.sdk.refusals import password_copied
 from agentic_desktop.win32.messages import MessageThread
 
@@ -37,6 +37,8 @@ class WindowsClipboard:
     def __init__(self, thread: MessageThread):
         self._thread = thread
         self._humans: Contents | None = None
+        # The clipboard's sequence number when it was last looked at, and whether it was marked then.
+        self._seen: tuple[int, bool] | None = None
 
     async def read(self, kind: ClipboardKind | None, encoding: Encoding) -> Copied:
         kinds, number, data = await self._holding(lambda: _richest(kind))
@@ -48,6 +50,18 @@ class WindowsClipboard:
         elif number:
             copied.image = await asyncio.to_thread(reencoded, data, encoding, ("PNG" if number == _PNG else "DIB",))
         return copied
+
+    async def secrets(self) -> Secrets:
+        """Opening the clipboard can make another program's copy fail, so the usual answer does without."""
+        number = formats.sequence_number()
+        if self._is_lent() or not any(map(formats.is_offered, (*_UNWATCHED, _HISTORY))):
+            return {"clipboard": False}
+        if not (self._seen and self._seen[0] == number):
+            try:
+                self._seen = number, await self._holding(lambda: _is_marked(formats.offered()))
+            except DesktopError:
+                return {"clipboard": None}
+        return {"clipboard": self._seen[1]}
 
     async def write(self, content: Copied) -> bool:
         contents = await aside(_contents_of, content)
@@ -99,10 +113,15 @@ class WindowsClipboard:
         return await self._thread.call(run)
 
 
+def _is_marked(numbers: list[int]) -> bool:
+    refuses_history = _HISTORY in numbers and not any((formats.read(_HISTORY) or b"")[:4])
+    return refuses_history or not set(_UNWATCHED).isdisjoint(numbers)
+
+
 def _richest(kind: ClipboardKind | None) -> tuple[tuple[ClipboardKind, ...], int | None, bytes]:
     """The kinds on offer, and the format and bytes of one."""
     numbers = formats.offered()
-    if set(_UNWATCHED) & set(numbers) or (_HISTORY in numbers and not any((formats.read(_HISTORY) or b"")[:4])):
+    if _is_marked(numbers):
         raise password_copied()
     offered = {name: found for name in _FORMATS if (found := next((n for n in _FORMATS[name] if n in numbers), None))}
     number = offered.get(kind) if kind else next(iter(offered.values()), None)

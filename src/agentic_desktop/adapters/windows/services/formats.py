@@ -20,6 +20,8 @@ _MOVEABLE_AND_ZEROED = 0x42
 
 register = declare("user32", "RegisterClipboardFormatW", w.UINT, w.LPCWSTR)
 owner = declare("user32", "GetClipboardOwner", w.HWND)
+sequence_number = declare("user32", "GetClipboardSequenceNumber", w.DWORD)
+is_offered = declare("user32", "IsClipboardFormatAvailable", w.BOOL, w.UINT)
 _open = declare("user32", "OpenClipboard", w.BOOL, w.HWND)
 _close = declare("user32", "CloseClipboard", w.BOOL)
 _empty = declare("user32", "EmptyClipboard", w.BOOL)

@@ -21,7 +21,16 @@ from agentic_desktop.adapters.windows.uia.nodes import Action, Deed, Node
 from agentic_desktop.adapters.windows.uia.tables import read_cells
 from agentic_desktop.adapters.windows.uia.walk import Reach, Walk, to_element
 from agentic_desktop.model.desktop import Window
-from agentic_desktop.model.elements import Cells, Element, ElementAction, ElementEvent, Identifiers, Snapshot, TextField
+from agentic_desktop.model.elements import (
+    Cells,
+    Control,
+    Element,
+    ElementAction,
+    ElementEvent,
+    Identifiers,
+    Snapshot,
+    TextField,
+)
 from agentic_desktop.model.errors import DesktopError
 from agentic_desktop.model.geometry import Rect
 from agentic_desktop.model.keys import Axis
@@ -71,6 +80,15 @@ class Automation:
             return self._handles.held(handle).node.identifiers
 
         return [attempt(partial(one, handle)) or Identifiers() for handle in handles]
+
+    async def controls(self, handles: list[str]) -> list[Control | None]:
+        def one(handle: str) -> Control:
+            return self._handles.held(handle).node.fresh().control()
+
+        if not handles:
+            return []
+        pid = self._handles.held(handles[0]).home.pid
+        return await self._calls.make(pid, lambda: [attempt(partial(one, handle)) for handle in handles])
 
     async def measure(self, handles: list[str], window: Window) -> list[Rect | None]:
         def one(handle: str) -> Rect | None:

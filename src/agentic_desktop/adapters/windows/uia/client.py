@@ -81,6 +81,7 @@ class Control(Node):
             tuple(plain(facts[Property.CLASS_NAME])[:2000].split()[:20]),
             plain(facts[Property.HELP_TEXT])[:200] if self.role == "textbox" else "",
         )
+        self.shortcuts = tuple(filter(None, (plain(facts[Property.ACCELERATOR]), plain(facts[Property.ACCESS_KEY]))))
         self._settle(vocabulary.states_of(facts, self.role))
 
     def fresh(self) -> "Control":

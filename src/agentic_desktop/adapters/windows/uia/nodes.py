@@ -9,7 +9,7 @@ from typing import Literal
 from agentic_desktop.adapters.windows import toplevels
 from agentic_desktop.adapters.windows.uia.edit_controls import EditControl
 from agentic_desktop.adapters.windows.uia.failures import attempt
-from agentic_desktop.model.elements import ElementAction, ElementState, Identifiers, Role
+from agentic_desktop.model.elements import MENU_ROLES, Control, ElementAction, ElementState, Identifiers, Role
 from agentic_desktop.model.geometry import Rect
 
 MAX_DEPTH = 100
@@ -28,6 +28,7 @@ class Node(ABC):
     name: str
     bounds: Rect | None
     identifiers = Identifiers()
+    shortcuts: tuple[str, ...] = ()
     # Only if it is a window itself.
     hwnd: int | None = None
     edit: EditControl | None = None
@@ -72,6 +73,13 @@ class Node(ABC):
                 node = None if node.hwnd and toplevels.root_of(node.hwnd) == node.hwnd else node.parent()
 
         return islice(upwards(self), MAX_DEPTH)
+
+    def control(self) -> Control:
+        is_entry = self.role in ("menuitem", "menu")
+        above = attempt(lambda: list(self.lineage())[1:]) if is_entry else None
+        menus = tuple((node.role, node.name) for node in above or () if node.role in MENU_ROLES)
+        opens_menu = is_entry and not {"expanded", "collapsed"}.isdisjoint(self.states)
+        return Control(self.role, self.name, self.shortcuts, self.identifiers.id, opens_menu, menus)
 
     def top_level(self) -> int | None:
         return next((toplevels.root_of(node.hwnd) for node in self.lineage() if node.hwnd), None)

@@ -8,7 +8,10 @@ const selection = () => global.display.get_selection();
 
 export class Clipboard {
     types() {
-        return selection().get_mimetypes(CLIPBOARD);
+        return {
+            clipboard: selection().get_mimetypes(CLIPBOARD),
+            primary: selection().get_mimetypes(Meta.SelectionType.SELECTION_PRIMARY),
+        };
     }
 
     async read(type, limit) {

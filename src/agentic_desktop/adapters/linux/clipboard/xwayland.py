@@ -1,0 +1,28 @@
+"""The mark on a password that was copied in Xwayland. KWin and Sway pass on only the types that have a slash."""
+
+import psutil
+import xcffib
+
+from agentic_desktop.adapters.linux.clipboard.selection import SECRET
+from agentic_desktop.adapters.linux.clipboard.x11 import WatchedSelection
+from agentic_desktop.model.errors import DesktopError
+from agentic_desktop.model.services import ClipboardPlace
+
+
+class XwaylandSelections:
+    def __init__(self) -> None:
+        self._watched: dict[ClipboardPlace, WatchedSelection] = {}
+
+    async def marked_text(self, place: ClipboardPlace) -> bytes | None:
+        """None unless it is marked. It is empty if its owner does not hand it over."""
+        if not self._watched and any(each.info["name"] == "Xwayland" for each in psutil.process_iter(["name"])):
+            try:  # Only now, since connecting would start it.
+                self._watched = {"clipboard": WatchedSelection("CLIPBOARD"), "primary": WatchedSelection("PRIMARY")}
+            except xcffib.ConnectionException:
+                return None
+        if not self._watched or SECRET not in (await self._watched[place].latest_types() or ()):
+            return None
+        try:
+            return await self._watched[place].read("UTF8_STRING")
+        except DesktopError:
+            return b""
