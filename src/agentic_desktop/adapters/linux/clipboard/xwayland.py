@@ -1,12 +1,15 @@
 """The mark on a password that was copied in Xwayland. KWin and Sway pass on only the types that have a slash."""
 
+from typing import TYPE_CHECKING
+
 import psutil
-import xcffib
 
 from agentic_desktop.adapters.linux.clipboard.selection import SECRET
-from agentic_desktop.adapters.linux.clipboard.x11 import WatchedSelection
 from agentic_desktop.model.errors import DesktopError
 from agentic_desktop.model.services import ClipboardPlace
+
+if TYPE_CHECKING:
+    from agentic_desktop.adapters.linux.clipboard.x11 import WatchedSelection
 
 
 class XwaylandSelections:
@@ -16,7 +19,12 @@ class XwaylandSelections:
     async def marked_text(self, place: ClipboardPlace) -> bytes | None:
         """None unless it is marked. It is empty if its owner does not hand it over."""
         if not self._watched and any(each.info["name"] == "Xwayland" for each in psutil.process_iter(["name"])):
-            try:  # Only now, since connecting would start it.
+            # Only now, since connecting would start it, and a desktop without it may lack its libraries.
+            import xcffib
+
+            from agentic_desktop.adapters.linux.clipboard.x11 import WatchedSelection
+
+            try:
                 self._watched = {"clipboard": WatchedSelection("CLIPBOARD"), "primary": WatchedSelection("PRIMARY")}
             except xcffib.ConnectionException:
                 return None

@@ -5,17 +5,19 @@ import base64
 import io
 import time
 from functools import cached_property
+from typing import TYPE_CHECKING
 
-import xcffib
 from msgspec.structs import replace
 from PIL import Image
 
 from agentic_desktop.adapters.linux.clipboard.selection import MAX_BYTES, PATIENCE, Contents, TypesByPlace, too_large
-from agentic_desktop.adapters.linux.clipboard.x11 import X11Selection
 from agentic_desktop.adapters.linux.gnome.shell import GnomeShell
 from agentic_desktop.adapters.linux.notifications import plain, replaced
 from agentic_desktop.model.geometry import Point
 from agentic_desktop.model.services import Notification
+
+if TYPE_CHECKING:
+    from agentic_desktop.adapters.linux.clipboard.x11 import X11Selection
 
 
 class GnomeSelection:
@@ -29,8 +31,14 @@ class GnomeSelection:
         return self._xwayland.protocol if self._xwayland else None
 
     @cached_property
-    def _xwayland(self) -> X11Selection | None:
+    def _xwayland(self) -> "X11Selection | None":
         """Connecting may start it."""
+        try:
+            import xcffib
+
+            from agentic_desktop.adapters.linux.clipboard.x11 import X11Selection
+        except OSError:  # Its libraries are missing too.
+            return None
         try:
             return X11Selection()
         except xcffib.ConnectionException:
