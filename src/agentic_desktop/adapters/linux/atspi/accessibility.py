@@ -8,6 +8,7 @@ from contextlib import asynccontextmanager, suppress
 from agentic_desktop.adapters.linux.atspi import actions, editing, scrolling, tables, vocabulary
 from agentic_desktop.adapters.linux.atspi.bus import BROWSERS, GTK_3, QT, Application, RefusedError
 from agentic_desktop.adapters.linux.atspi.cells import read_cells
+from agentic_desktop.adapters.linux.atspi.controls import read_control
 from agentic_desktop.adapters.linux.atspi.file_dialogs import read_file_dialogs
 from agentic_desktop.adapters.linux.atspi.listening import Listener
 from agentic_desktop.adapters.linux.atspi.measuring import measure
@@ -19,6 +20,7 @@ from agentic_desktop.adapters.linux.atspi.walk import Reach, Walk, is_named_by_c
 from agentic_desktop.model.desktop import Window
 from agentic_desktop.model.elements import (
     Cells,
+    Control,
     Element,
     ElementAction,
     ElementEvent,
@@ -92,6 +94,14 @@ class AtSpi:
             with suppress(RefusedError):
                 return await identifiers_of(*await self._resolve(handle))
             return Identifiers()
+
+        return await asyncio.gather(*map(one, handles))
+
+    async def controls(self, handles: list[str]) -> list[Control | None]:
+        async def one(handle: str) -> Control | None:
+            with suppress(RefusedError):
+                return await read_control(*await self._resolve(handle))
+            return None
 
         return await asyncio.gather(*map(one, handles))
 
