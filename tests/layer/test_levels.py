@@ -17,6 +17,7 @@ from agentic_desktop.model.errors import Code, DesktopError
 from agentic_desktop.model.geometry import Rect
 from agentic_desktop.model.services import Notification, TrayEntry, TrayItem
 from agentic_desktop.sdk.parts import PARTS
+from agentic_desktop.sdk.parts.scope import Touches
 from agentic_desktop.sdk.protocol import methods_of, signature
 from support.memory_windows import COLOUR, plain_window
 
@@ -91,6 +92,22 @@ def test_every_method_that_a_call_can_use_declares_its_scope():
     declared = {f"{part}.{name}": method for part in PARTS for name, method in methods_of(part).items()}
     assert len(declared) > 80
     assert [name for name, method in declared.items() if method.requirement and not method.is_scoped] == []
+
+
+def test_a_new_way_to_act_in_a_window_is_not_missed_by_the_guards():
+    """Add a method here once `broker/guards` judges it, or it can neither paste nor confirm a dialog."""
+    in_a_window = {Touches.WINDOW, Touches.POINT, Touches.ELEMENT}
+    acting = {
+        f"{part}.{name}"
+        for part in PARTS
+        for name, method in methods_of(part).items()
+        if method.requirement and method.requirement.acts and in_a_window.intersection(dict(method.targets))
+    }
+    assert acting == {
+        *(f"accessibility.{name}" for name in ("click", "perform", "scroll", "set_value", "select_text", "insert")),
+        *(f"windows.{name}" for name in ("focus", "place", "set_state", "close")),
+        *("pointer.move", "pointer.buttons", "pointer.scroll", "keyboard.type", "keyboard.keys", "input_method.commit"),
+    }
 
 
 @pytest.mark.parametrize("undeclared", [{"targets": ()}, {"result_filter": None}])
