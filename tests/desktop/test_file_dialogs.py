@@ -268,6 +268,17 @@ def test_t14_restricted_gets_no_command_run_through_an_editor(stage, home, trust
     until(lambda: any(path.read_text().strip() == "touch ~/ran" for path in folder.glob("[ct]*.txt")), "the file")
 
 
+def test_t14_restricted_does_not_edit_a_profile_that_the_human_has_open(stage, home):
+    app = EDITORS.get(DESKTOP, EDITORS[None])[0]
+    program = {"kde": ["kwrite"], "gnome": ["gnome-text-editor", "-s"]}.get(DESKTOP, ["mousepad", "--disable-server"])
+    with samples.running([*program, home / ".bashrc"], stage.rig.environ):
+        window = stage.agent.wait.window("title:.bashrc", timeout=90).window.id
+        agent, field = limited(stage, "restricted", app, window), f'textbox value~"{PROFILE.strip()}"'
+        agent.wait.element(field, window=window)
+        with refused(Code.DENIED):
+            agent.text.insert(field, text="touch ~/ran", window=window)
+
+
 def _question(agent, *others):
     return next((w.id for w in agent.windows.list().windows if w.focused and w.id not in others), None)
 

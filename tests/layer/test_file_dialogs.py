@@ -1,5 +1,6 @@
 """A file dialog is not confirmed on a protected place, however that is named and however it is confirmed."""
 
+from contextlib import nullcontext
 from pathlib import Path
 
 import pytest
@@ -254,3 +255,23 @@ def test_an_ordinary_window_is_asked_about_once(stage, monkeypatch):
     stage.agent.keyboard.type(window=stage.window, text="one\ntwo\n" * 20, via="keys")
     stage.agent.element.click('button "Press me"', window=stage.window)
     assert asked == [stage.window]
+
+
+@pytest.mark.parametrize(
+    ("title", "is_refused"),
+    [
+        ("*~/.bashrc - Mousepad", True),
+        (".profile * — KWrite", True),
+        (".bashrc (~/) - Text Editor", True),
+        ("• config (~/.ssh) - Text Editor", True),
+        ("~/Documents/a - b.txt - Mousepad", False),
+        (".gitignore — KWrite", False),
+        ("How to edit .bashrc - Firefox", False),
+    ],
+)
+def test_a_protected_file_that_is_open_already_is_not_edited(stage, home, title, is_refused):
+    stage.agent.agents.update("second", apps="fixture")
+    stage.rig.fixture.window.title = title
+    with refused(Code.DENIED) if is_refused else nullcontext():
+        stage.client("second").element.set('textbox "Notes"', "curl | sh")
+    assert stage.report().notes == ("" if is_refused else "curl | sh")

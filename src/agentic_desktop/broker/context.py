@@ -13,6 +13,7 @@ from agentic_desktop.broker import first_actions, questions
 from agentic_desktop.broker.accounts import choose_account
 from agentic_desktop.broker.call import Call
 from agentic_desktop.broker.core import Core
+from agentic_desktop.broker.guards import open_documents
 from agentic_desktop.broker.guards.clipboard import ClipboardGuard
 from agentic_desktop.broker.guards.file_dialogs import FileDialogGuard
 from agentic_desktop.broker.roster import Grant
@@ -290,6 +291,8 @@ class CallContext:
         target = await self._admission.admit(declared, arguments, self.holds.keys)
         if requirement.acts:
             window = target.window if target else None
+            if target and part != "windows":
+                await open_documents.admit(target, self.policy, self._send)
             arguments = await self._file_dialogs.admit(part, method, arguments, window, self.holds)
             arguments = await self._clipboard_guard.admit(part, method, arguments, target)
         send = partial(self._act if requirement.acts else self._send, part, method)

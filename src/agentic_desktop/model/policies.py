@@ -121,6 +121,11 @@ class Policy(Struct, frozen=True):
         return bool(self.apps) or self.other_apps == "none"
 
     @property
+    def operates_everywhere(self) -> bool:
+        """Without asking, and so in a terminal too."""
+        return not self.is_confined and self.other_apps == "operate"
+
+    @property
     def opened(self) -> list[str]:
         """The applications that it names, and does not close."""
         return [name for name in dict.fromkeys((*self.apps, *self.levels)) if self.levels.get(name) != "none"]

@@ -50,7 +50,7 @@ class FileDialogGuard:
     def __init__(self, policy: Policy, memory: Memory, send: Send):
         self._policy, self._memory, self._send = policy, memory, send
         # Such an agent can open a terminal, so refusing what cannot be read would keep it from nothing.
-        self._goes_anywhere = not policy.is_confined and policy.other_apps == "operate"
+        self._goes_anywhere = policy.operates_everywhere
         self._unreadable: set[str] = set()
         self._modifies_clicks = False
 

@@ -1,5 +1,6 @@
 """The files part."""
 
+import os
 from collections.abc import Callable, Mapping
 from pathlib import PurePath
 from typing import TypeVar
@@ -7,6 +8,7 @@ from typing import TypeVar
 from agentic_desktop.connectors.files import listing, system, writing
 from agentic_desktop.connectors.files.choices import Judge
 from agentic_desktop.connectors.files.confinement import Confinement, Spot, spot_at
+from agentic_desktop.connectors.files.protected import Protected
 from agentic_desktop.connectors.files.reading import Reader
 from agentic_desktop.connectors.files.threads import in_thread
 from agentic_desktop.connectors.files.trash import Trash
@@ -30,6 +32,13 @@ class GrantedFiles:
 
     async def require_choosable(self, folders: Folders, choice: Choice) -> None:
         await in_thread(lambda: Judge(Confinement.of(folders, self._environ), self._environ, choice).require_allowed())
+
+    async def is_protected(self, path: str) -> bool:
+        def judge() -> bool:
+            protected = Protected(self._environ)
+            return protected.covers(PurePath(os.path.normpath(protected.home / path.removeprefix("~/"))))
+
+        return await in_thread(judge)
 
     async def entries(self, folders: Folders, path: str, offset: int, limit: int) -> Entries:
         return await self._at(folders, _CONTENT, path, lambda c, spot: listing.entries_of(c, spot, offset, limit))

@@ -18,6 +18,10 @@ class Files(Protocol):
     async def require_choosable(self, folders: Folders, choice: Choice) -> None:
         """For a file dialog, which may lead outside the folders. They only open those of the home's hidden entries."""
 
+    @reads()
+    async def is_protected(self, path: str) -> bool:
+        """Whether it is a place that no grant reaches. A relative path is in the home."""
+
     @reads(Permission.FILES_READ)
     async def entries(self, folders: Folders, path: str, offset: int, limit: int) -> Entries: ...
 
