@@ -43,3 +43,17 @@ class TestT6NativeEditor:
         finally:
             with suppress(psutil.NoSuchProcess):
                 process.kill()
+
+
+def test_a_gtk_3_dialog_that_an_action_opened_takes_keys_even_after_a_stop(stage, launch):
+    def name():
+        return stage.agent.element.get("textbox focused", window=dialog).value
+
+    stage.agent.menu.choose("File > Save As", window=launch("mousepad").id, observe="changes")
+    dialog = stage.agent.wait.window("title:Save As", focused=True).window.id
+    stage.agent.keyboard.type(window=dialog, text="ab", via="keys")
+    until(lambda: name().startswith("ab"), "the agent's keys")
+    stage.agent.disable()
+    stage.tap("Backspace")
+    stage.enable()
+    until(lambda: name().startswith("a") and not name().startswith("ab"), "the human's key")

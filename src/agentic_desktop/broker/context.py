@@ -27,7 +27,7 @@ from agentic_desktop.model.config import Config
 from agentic_desktop.model.control import Prompt
 from agentic_desktop.model.desktop import Window
 from agentic_desktop.model.errors import Code, Delivery, DesktopError
-from agentic_desktop.model.policies import BUILT_IN, Permission, Policy
+from agentic_desktop.model.policies import Permission, Policy
 from agentic_desktop.model.product import COMMAND
 from agentic_desktop.model.status import Agent, Pause, Task
 from agentic_desktop.operations.catalog import OPERATIONS
@@ -45,10 +45,9 @@ def not_granted(grant: Grant, permission: Permission) -> DesktopError:
     if permission in policy.ask:
         message, hint = f"The `{permission}` permission needs an approval.", "Use it in a call of its own."
     else:
-        sufficient = next((other.id for other in BUILT_IN.values() if permission in other.permissions), None)
-        options = f"--policy {sufficient}" if sufficient and policy.id in BUILT_IN else f"--allow {permission}"
         message = f"The policy {policy.id} of {grant.agent} lacks the `{permission}` permission."
-        hint = f"Use `ask` with `allow`, or the human can run `{COMMAND} agents update {grant.agent} {options}`."
+        command = f"{COMMAND} agents update {grant.agent} --allow {permission}"
+        hint = f"Use `ask` with `allow`, or the human can run `{command}`."
     return DesktopError(Code.DENIED, message, hint, permission=str(permission))
 
 

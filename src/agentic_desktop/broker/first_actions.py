@@ -43,6 +43,8 @@ class Asking:
                     call, prompt, lambda allowed: self._remember(first.app, allowed), self.deadline
                 )
             except DesktopError as error:
+                if error.details.get("declined"):
+                    error.message = f"The human was asked, and did not let this agent operate {first.app.label}."
                 if error.code == Code.APPROVAL_REQUIRED and call.step and call.step[0] > 1:
                     error.hint = f"Use `wait approval {error.details['approval']}`, then go on from this step."
                 raise

@@ -4,7 +4,7 @@ from typing import Annotated
 
 from msgspec import Meta, Struct
 
-from agentic_desktop.model.applications import entries_for
+from agentic_desktop.model.applications import entries_for, is_password_manager
 from agentic_desktop.model.desktop import App, Window
 from agentic_desktop.model.errors import Code, DesktopError
 from agentic_desktop.model.policies import Permission
@@ -201,11 +201,9 @@ def _find(installed: list[App], name: str) -> App:
         ids = ", ".join(app.id for app in matches[:10])
         raise DesktopError(Code.AMBIGUOUS, f"Several applications are called {quoted(name)}.", f"Use an id: {ids}.")
     similar = [app.id for app in installed if any(wanted in known for known in app.names)]
-    raise DesktopError(
-        Code.NOT_FOUND,
-        f"No installed application is called {quoted(name)}.",
-        f"Similar: {', '.join(similar[:10])}." if similar else "Use the name that the desktop's launcher shows.",
-    )
+    usual = targets.NEVER_LISTED if is_password_manager(name) else "Use the name that the desktop's launcher shows."
+    hint = f"Similar: {', '.join(similar[:10])}." if similar else usual
+    raise DesktopError(Code.NOT_FOUND, f"This agent has no installed application called {quoted(name)}.", hint)
 
 
 class Apps(Group):

@@ -6,6 +6,7 @@ from typing import Annotated
 from msgspec import Meta
 from msgspec.structs import replace
 
+from agentic_desktop.model.applications import is_password_manager
 from agentic_desktop.model.desktop import Display, Window
 from agentic_desktop.model.elements import Element
 from agentic_desktop.model.errors import Code, DesktopError
@@ -26,6 +27,8 @@ DisplayName = Annotated[str, Meta(max_length=100, description="Its id, or `prima
 Focus = Annotated[bool, Meta(description="Give the window the focus first.")]
 
 FOCUS_PATIENCE = 2.0
+# For a name that sounds like a password manager's, whether or not there is one.
+NEVER_LISTED = "Password managers are closed to agents, and never listed. Use `ask` with `apps`."
 
 
 def label(window: Window) -> str:
@@ -55,7 +58,8 @@ def find_window(context: Context, stack: list[Window], name: str, to_read: bool 
             windows=[{"id": window.id, "title": clipped(window.title, 80)} for window in listed[:20]],
         )
     if not matches:
-        raise DesktopError(Code.NOT_FOUND, f"No window matches {quoted(name)}.", f"See `windows list`. {WINDOW_HELP}")
+        hint = NEVER_LISTED if is_password_manager(name) else f"See `windows list`. {WINDOW_HELP}"
+        raise DesktopError(Code.NOT_FOUND, f"No window matches {quoted(name)}.", hint)
     window = (listed or matches)[0]
     if not (to_read and window.readable):
         _refuse_protected(context, window)

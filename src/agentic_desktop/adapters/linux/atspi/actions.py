@@ -6,6 +6,7 @@ from typing import Any
 
 from agentic_desktop.adapters.linux.atspi import list_views, scrolling, tables, vocabulary
 from agentic_desktop.adapters.linux.atspi.bus import BROWSERS, QT, ROOT, Application, RefusedError, delivering
+from agentic_desktop.adapters.linux.atspi.modal_actions import on_new_link
 from agentic_desktop.adapters.linux.atspi.nodes import path_of
 from agentic_desktop.adapters.linux.atspi.walk import Walk
 from agentic_desktop.model.elements import ElementAction, Role
@@ -167,7 +168,7 @@ async def _shows_a_list(app: Application, path: str, role: Role) -> bool:
 
 async def _send(app: Application, request: Request | None, action: str, role: Role) -> None:
     if request:
-        async with app.on_new_link() as actor:
+        async with on_new_link(app) as actor:
             with delivering():
                 if await _accepted(actor, request):
                     return

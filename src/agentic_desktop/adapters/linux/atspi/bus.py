@@ -2,8 +2,9 @@
 
 import asyncio
 import os
-from collections.abc import AsyncIterator, Callable, Iterator
-from contextlib import AsyncExitStack, asynccontextmanager, contextmanager, suppress
+import subprocess
+from collections.abc import Callable, Iterator
+from contextlib import AsyncExitStack, contextmanager, suppress
 from typing import Any
 
 from dbus_fast import Message, MessageType
@@ -53,6 +54,9 @@ class Link:
     @property
     def connected(self) -> bool:
         return self._bus.connected
+
+    def fileno(self) -> int | None:
+        return self._bus._fd
 
     async def call(self, name: str, path: str, interface: str, member: str, signature: str = "", *body: Any) -> Any:
         message = Message(name, path, interface, member, signature=signature, body=list(body), validate=False)
@@ -117,6 +121,8 @@ class Application:
         self.toolkit = toolkit
         # Its own socket, which is quicker than the bus. GTK 4 and Qt have none.
         self.address = address
+        # Those of actions whose dialogs may still be open, each with the process that keeps it.
+        self.held_links: list[tuple[Link, subprocess.Popen[bytes]]] = []
 
     @classmethod
     async def open(cls, bus: Link, name: str, sandboxed: bool) -> "Application":
@@ -136,16 +142,6 @@ class Application:
                 link = await link.another()
                 closing.push_async_callback(link.close)
             return str(await Application(link, self.name).call(ROOT, "Application", "GetApplicationBusAddress"))
-
-    @asynccontextmanager
-    async def on_new_link(self) -> AsyncIterator["Application"]:
-        """For an action. One that opens a modal dialog blocks the connection that it came by in GTK 3."""
-        link = await self.link.another() if self.address else None
-        try:
-            yield Application(link, self.name, self.toolkit) if link else self
-        finally:
-            if link:
-                await link.close()
 
     async def call(self, path: str, interface: str, member: str, signature: str = "", *body: Any) -> Any:
         return await self.link.call(self.name, path, PREFIX + interface, member, signature, *body)
