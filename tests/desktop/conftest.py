@@ -75,7 +75,8 @@ def trusted(stage, folder):  # noqa: F811
 
 @pytest.fixture
 def humans(rig):
-    return HumansClipboard(rig.environ)
+    yield (clipboard := HumansClipboard(rig.environ))
+    clipboard.copy(b" ")  # A secret that was left there would keep later tests from pasting.
 
 
 @pytest.fixture

@@ -3,6 +3,7 @@
 import os
 import subprocess
 from contextlib import ExitStack
+from functools import partial
 from pathlib import Path
 
 from agentic_desktop.conformance.stage import until
@@ -64,10 +65,17 @@ def kde(rig, undo):
         (entry := Path.home() / f".local/share/applications/net.local.{key}.desktop").parent.mkdir(exist_ok=True)
         entry.write_text(f"[Desktop Entry]\nType=Application\nName={key}\nNoDisplay=true\nExec={command}\n")
         undo.callback(entry.unlink)
-        action = [entry.name, "_launch", key, key]
+    run("kbuildsycoca6")  # Plasma drops the shortcut of an entry that its cache lacks.
+
+    def is_bound(action, keys):
         wait(accelerators.call("doRegister", "as", action))
+        bind(action, keys)
+        return wait(accelerators.call("shortcutKeys", "as", action))
+
+    for key in COMMANDS:
+        action = [f"net.local.{key}.desktop", "_launch", key, key]
         undo.callback(lambda action=action: wait(accelerators.call("unregister", "ss", *action[:2])))
-        bind(action, code(key))
+        until(partial(is_bound, action, code(key)), "Plasma to take the shortcut")
 
 
 def xfce(rig, undo):
