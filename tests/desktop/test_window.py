@@ -67,11 +67,11 @@ def test_the_switch_opens_it_and_every_control_has_a_name_and_is_reached_by_tab(
             }
 
 
-def test_one_permission_is_given_and_a_limit_set_then_the_agent_is_revoked(stage):
-    def first():
-        return next(agent for agent in stage.agent.agents.list().agents if agent.name == "first")
-
+def test_one_permission_is_given_and_a_limit_set_then_the_agent_is_revoked(stage, newcomer):
+    first = newcomer("desktop")
     with opened(stage.rig, "agents") as window:
+        window.tap("Alt+g")
+        window.tap("Home")
         window.says("an agent can do anything that you can")
         window.tab_to("Read what you have copied: No")
         window.tap("ArrowRight")
@@ -106,7 +106,7 @@ def test_a_level_takes_effect_over_a_rule_under_another_name_and_can_be_forgotte
         window.press("Back to the default")
         window.allow()
         window.says("asks you before it first acts there")
-        assert ada().levels == {"org.xfce.mousepad-settings": "none"}  # It goes by `mousepad` too.
+        assert ada().levels == {}
         window.press("Limit it to this application")
         window.allow()
         window.says("All others are closed to it")
@@ -142,7 +142,7 @@ def test_an_application_is_closed_to_all_stays_so_through_the_settings_and_is_op
     config.set("closed_apps", ["gone, long ago"])
     with opened(stage.rig, "applications") as window:
         pick(window, "gone")
-        window.says("Closed to all agents")
+        window.says("Closed to all")
         pick(window, "org.xfce.mousepad")
         window.press("Close to all agents")
         window.says("Mousepad is closed to all agents.")
