@@ -7,6 +7,7 @@ from functools import partial
 from pathlib import Path
 
 from agentic_desktop.conformance.stage import until
+from agentic_desktop.freedesktop.bus import Bus
 from agentic_desktop.model.errors import DesktopError
 from support.rigs.lab import run, wait
 
@@ -50,7 +51,9 @@ def mate(rig, undo):
 
 
 def kde(rig, undo):
-    accelerators = rig.bus.remote("org.kde.kglobalaccel", "/kglobalaccel", "org.kde.KGlobalAccel")
+    bus = wait(Bus.connect())
+    undo.callback(lambda: wait(bus.close()))
+    accelerators = bus.remote("org.kde.kglobalaccel", "/kglobalaccel", "org.kde.KGlobalAccel")
 
     def bind(action, keys):
         wait(accelerators.call("setForeignShortcutKeys", "asa(ai)", action, keys))

@@ -98,7 +98,7 @@ def test_restricted_operates_elements_but_sends_no_real_input(stage):
     stage.agent.agents.update("second", "restricted")
     second = stage.client("second")
     stage.allowed(lambda: second.element.click(second.find(window=stage.window, name="Agree").elements[0].ref))
-    with pytest.raises(DesktopError, match=r"lacks the `keyboard` permission.*--policy desktop"):
+    with pytest.raises(DesktopError, match=r"lacks the `keyboard` permission.*--allow keyboard"):
         second.keyboard.press(key="a")
     assert stage.report().checked
 
