@@ -7,6 +7,8 @@ printf '[Daemon]\nAutolock=false\nLockOnResume=false\n' >~/.config/kscreenlocker
 printf '[Wallet]\nEnabled=false\n' >~/.config/kwalletrc
 printf '[Basic Settings]\nIndexing-Enabled=false\n' >~/.config/baloofilerc
 
+spawn shortcuts /usr/lib/*/libexec/kglobalacceld
+await owned org.kde.kglobalaccel
 spawn kwin env KWIN_COMPOSE=N kwin_x11
 await managed
 spawn ksmserver ksmserver # has the lock screen
