@@ -2,6 +2,7 @@
 
 from pathlib import Path
 
+import Foundation
 import pytest
 
 from agentic_desktop.conformance.stage import refused
@@ -9,7 +10,6 @@ from agentic_desktop.model.errors import Code
 from agentic_desktop.model.geometry import Rect
 from support.macos.desktop.controls import Field
 from support.macos.desktop.world import UI, Window
-from support.macos.pasteboard import NSURL
 
 
 @pytest.fixture
@@ -55,7 +55,8 @@ def test_t14_a_collapsed_save_panel_and_its_go_to_folder(stage, rig, home):
 def test_t14_an_open_panels_rows_go_by_their_urls(stage, rig, home):
     panel, rows = Panel(rig, "open-panel", "Dokumente"), {}
     for number, name in enumerate(("key", "notes")):
-        box, url = Rect(10, 80 + 30 * number, 200, 20), NSURL.fileURLWithPath_(str(home / "Documents" / name))
+        box = Rect(10, 80 + 30 * number, 200, 20)
+        url = Foundation.NSURL.fileURLWithPath_(str(home / "Documents" / name))
         rows[name] = UI("Row", box, Field("TextField", box, name, URL=url))
     view = UI("Outline", Rect(10, 70, 300, 150), *rows.values(), Identifier="ListView", Rows=list(rows.values()))
     panel.ui.add(view)

@@ -6,7 +6,6 @@ import threading
 from dataclasses import dataclass, field
 
 from agentic_desktop.model.geometry import Point
-from support.macos import pasteboard
 from support.macos.desktop.run_loops import Source
 from support.macos.desktop.world import UI, CFRange, CGPoint, CGSize
 from support.macos.frameworks import provide_c
@@ -84,7 +83,6 @@ def _attribute(ui, name):
 
 class Accessibility:
     AXUIElementRef, AXValueRef = Ref, Value
-    NSURL = pasteboard.NSURL
     NSArray, NSAttributedString = type("NSArray", (), {}), type("NSAttributedString", (), {})
 
     def __init__(self, mac):
