@@ -6,16 +6,15 @@ import subprocess
 import sys
 from contextlib import closing
 
-import msgspec
 import pytest
 
 from agentic_desktop.clients.cli.usage import SUMMARIES
 from agentic_desktop.conformance.stage import failure, refused, until
-from agentic_desktop.model.accounts import Account
 from agentic_desktop.model.errors import Code
 from agentic_desktop.model.policies import Permission
 from agentic_desktop.operations.catalog import OPERATIONS
 from agentic_desktop.operations.declaration import Effect
+from support.accounts import store_work_account
 from support.manual import CHECKOUT
 
 # In an order in which each still has something to take away.
@@ -38,9 +37,7 @@ def cookies(stage):
 
 @pytest.fixture
 def account(stage):
-    account = Account(name="work", provider="standard", address="me@example.org", access=(Permission.MAIL_READ,))
-    with closing(sqlite3.connect(stage.rig.locations.store)) as database, database:
-        database.execute("INSERT INTO accounts VALUES ('work', ?)", [msgspec.json.encode(account).decode()])
+    store_work_account(stage, Permission.MAIL_READ)
     stage.allowed(lambda: stage.agent.agents.update("second", accounts="work", allow="mail_read"))
 
 

@@ -1,18 +1,16 @@
 """Permissions beyond the built-in policies, and approvals."""
 
-import sqlite3
-from contextlib import closing, nullcontext
+from contextlib import nullcontext
 
-import msgspec
 import pytest
 
 from agentic_desktop.broker import roster
 from agentic_desktop.conformance import scene
 from agentic_desktop.conformance.stage import PATIENCE, failure, refused, until
-from agentic_desktop.model.accounts import Account
 from agentic_desktop.model.errors import Code, DesktopError
 from agentic_desktop.model.keys import RESUME_SHORTCUT
 from agentic_desktop.model.policies import Permission
+from support.accounts import store_work_account
 
 
 @pytest.fixture
@@ -227,9 +225,7 @@ def test_the_human_sees_that_an_approved_batch_takes_a_picture(stage, careful):
 @pytest.fixture
 def drafter(stage):
     """Its account has no server and no secret, so only the broker's own refusals can be met."""
-    account = Account(name="work", provider="standard", address="me@example.org", access=(Permission.MAIL_DRAFT,))
-    with closing(sqlite3.connect(stage.rig.locations.store)) as database, database:
-        database.execute("INSERT INTO accounts VALUES ('work', ?)", [msgspec.json.encode(account).decode()])
+    store_work_account(stage, Permission.MAIL_DRAFT)
     stage.allowed(lambda: stage.agent.agents.update("second", accounts="work", allow="mail_read,mail_draft"))
     return stage.client("second")
 

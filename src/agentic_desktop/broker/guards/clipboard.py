@@ -6,7 +6,8 @@ from agentic_desktop.broker import questions
 from agentic_desktop.broker.call import Call
 from agentic_desktop.broker.core import Core
 from agentic_desktop.broker.guards.clipboard_commands import pasted_by, use_of, use_of_path
-from agentic_desktop.broker.guards.paste_controls import Send, describe
+from agentic_desktop.broker.guards.dispatch import PRESS_NOTHING, Send
+from agentic_desktop.broker.guards.paste_controls import describe
 from agentic_desktop.broker.guards.secret_pastes import SecretPastes
 from agentic_desktop.broker.scope.levels import Rated
 from agentic_desktop.model.clipboard_labels import Use
@@ -21,7 +22,6 @@ from agentic_desktop.operations.support.explaining import require_as_shown
 from agentic_desktop.sdk.refusals import element_gone
 
 _NEEDS: dict[Use, Permission] = {"paste": Permission.CLIPBOARD_READ, "copy": Permission.CLIPBOARD_WRITE}
-_PRESS_NOTHING = ("focus", "reveal", "cancel")
 
 
 class ClipboardGuard:
@@ -44,7 +44,7 @@ class ClipboardGuard:
         match part, method, arguments:
             case ("accessibility", "click", (handle,)) if target:
                 await self._admit_element(handle, target)
-            case ("accessibility", "perform", (handle, action)) if target and action not in _PRESS_NOTHING:
+            case ("accessibility", "perform", (handle, action)) if target and action not in PRESS_NOTHING:
                 await self._admit_element(handle, target)
             case ("tray", "activate", (item, entry)) if entry is not None:
                 await self._admit_tray_entry(item, entry)

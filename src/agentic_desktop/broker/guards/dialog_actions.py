@@ -6,6 +6,7 @@ from typing import Any
 
 from msgspec.structs import replace
 
+from agentic_desktop.broker.guards.dispatch import PRESS_NOTHING
 from agentic_desktop.model.elements import Element
 from agentic_desktop.model.file_dialogs import Choice, Control, FileDialog
 from agentic_desktop.model.geometry import Point, Rect
@@ -89,7 +90,7 @@ def of_buttons(dialog: FileDialog, events: list[ButtonEvent], hit: list[Control]
 
 
 def of_element(dialog: FileDialog, control: Control | None, action: str) -> Effect:
-    if action in ("focus", "reveal", "cancel"):
+    if action in PRESS_NOTHING:
         return Effect()
     if control and _leaves(control) and action != "show_menu":
         return Effect(may_navigate=True)

@@ -5,7 +5,6 @@ place, only what is known to confirm nothing is let through.
 """
 
 import re
-from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
 from pathlib import PurePath
 from typing import Any
@@ -14,6 +13,7 @@ from msgspec.structs import replace
 
 from agentic_desktop.broker.guards import dialog_actions
 from agentic_desktop.broker.guards.dialog_actions import Effect
+from agentic_desktop.broker.guards.dispatch import Send
 from agentic_desktop.model.desktop import Window
 from agentic_desktop.model.elements import Snapshot
 from agentic_desktop.model.errors import Code, DesktopError
@@ -22,8 +22,6 @@ from agentic_desktop.model.input import Aim
 from agentic_desktop.model.policies import Policy
 from agentic_desktop.operations.context import Holds
 from agentic_desktop.operations.support.memory import Memory
-
-Send = Callable[[str, str, tuple[object, ...]], Awaitable[Any]]
 
 _BY_ELEMENT = {("accessibility", method) for method in ("click", "perform", "set_value")}
 _BY_KEYS = {("keyboard", "keys"), ("keyboard", "type")}

@@ -1,11 +1,11 @@
 """Finding a window's Paste controls, and whether a click or a key would reach one."""
 
-from collections.abc import Awaitable, Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
 
 from agentic_desktop.broker.guards.clipboard_commands import MENU_ENTRIES, PRESSABLE, ROWS, shortcuts_of, use_of
+from agentic_desktop.broker.guards.dispatch import Send
 from agentic_desktop.model.desktop import Window
 from agentic_desktop.model.elements import MENU_ROLES, Control, Element, Identifiers
 from agentic_desktop.model.errors import Code, DesktopError
@@ -15,7 +15,6 @@ from agentic_desktop.operations.context import if_supported
 from agentic_desktop.operations.support.targets import with_popups
 
 # It reaches a worker whatever the agent's grant, so no result may go to the agent.
-Send = Callable[[str, str, tuple[object, ...]], Awaitable[Any]]
 
 _PRESSING = ("Enter", "NumpadEnter", "Space")
 _MOST_CONTAINERS = 300

@@ -7,7 +7,8 @@ import asyncio
 import sys
 
 from agentic_desktop.broker.guards.clipboard_commands import pasted_by
-from agentic_desktop.broker.guards.paste_controls import PasteControls, Send
+from agentic_desktop.broker.guards.dispatch import Send
+from agentic_desktop.broker.guards.paste_controls import PasteControls
 from agentic_desktop.broker.scope.levels import Rated
 from agentic_desktop.model.desktop import Encoding
 from agentic_desktop.model.errors import Code, DesktopError
