@@ -43,6 +43,10 @@ def test_writers_reading_is_whole_and_its_changes_are_tracked(stage, folder):
         text = document.read(window=window, numbered=True).text
         assert "| Item |  | [deleted: Price] |\n| --- | --- | --- |\n| [deleted: Bolt][inserted: Nut] |" in text
         assert ("- [13] " in text, "- [14]" in text) == (True, False)
+        for place in ({"paragraph": 6}, {"table": 1, "cell": "A2"}, {"table": 2}, {"paragraph": 13}):
+            document.delete(**place, window=window, require_verified=True)
+        text = document.read(window=window).text
+        assert ("[deleted: Delivery" in text, "[deleted: 2.50]" in text, "Point" in text) == (True, True, False)
         stage.agent.tasks.end()
         with refused(Code.AMBIGUOUS):
             stage.agent.apps.close("libreoffice")

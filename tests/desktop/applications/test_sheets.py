@@ -70,6 +70,9 @@ def test_rows_sheets_sorting_formats_a_chart_and_copies(stage, trusted, calc, pa
     assert "totals" in sheet.sort(by="item", window=calc, require_verified=True).note
     sheet.insert(range="2:3", window=calc, require_verified=True)
     sheet.delete(range="2", window=calc, require_verified=True)
+    for lines in ("A:B", "1048576"):
+        sheet.insert(range=lines, window=calc, require_verified=True)
+        sheet.delete(range=lines, window=calc, require_verified=True)
     sheet.format(range="B:B", number_format="0.00", bold=True, background="yellow", window=calc, require_verified=True)
     sheet.chart(range="A1:B5", type="pie", title="Stock", window=calc, require_verified=True)
     sheet.insert(sheet="New", window=calc, require_verified=True)
@@ -91,7 +94,7 @@ def test_rows_sheets_sorting_formats_a_chart_and_copies(stage, trusted, calc, pa
     assert (failure(saving).code, outside.exists()) == (Code.DENIED, False)
     stage.allowed(lambda: trusted.document.save(path=str(outside), window=calc))
     assert "apples" in PdfReader(outside).pages[0].extract_text()
-    office.undo(trusted, calc, 8)
+    office.undo(trusted, calc, 12)
     until(lambda: sheet.read(sheet="Sheet", window=calc).rows == VALUES, "the first values")
 
 
@@ -107,6 +110,8 @@ def test_what_a_person_or_an_agent_may_not_write_changes_nothing(stage, calc):
     write(Code.DENIED, "A2", "Plums", {"formula": '=WEBSERVICE("http://127.0.0.1:9/")'})
     write(Code.INVALID, "A2", {"formula": "=MyMacro()"})
     write(Code.NOT_FOUND, "Nowhere!A1", 1)
+    with refused(Code.DENIED):
+        stage.agent.sheet.delete(range="A:A", sheet="Other rates", window=calc)
     assert stage.client("watcher").sheet.read(window=calc).rows == VALUES
     with refused(Code.DENIED):
         stage.client("watcher").sheet.write(range="A1", rows=[[1]], window=calc)

@@ -4,7 +4,7 @@ from typing import Any
 
 import uno
 
-from .. import looks
+from .. import looks, places
 from ..documents import Document
 from ..errors import RequestError, listed, quoted
 from ..values import items, struct
@@ -25,18 +25,31 @@ def edit(document: Document, edit: dict[str, Any]) -> dict[str, Any]:
 def _change_lines(document: Document, sheet: Any, edit: dict[str, Any]) -> dict[str, Any]:
     guards.require_unprotected(sheet)
     area, inserts = Area(**edit["area"]), edit["type"] == "InsertLines"
+    if not inserts:
+        guards.require_no_fetching(document, sheet, area)
     if area.width == _ALL_COLUMNS:
         lines, first, count, name = sheet.getRows(), area.y, area.height, f"{area.y + 1}:{area.bottom}"
+        following = Area(0, area.bottom, 1, 1)
     else:
         lines, first, count = sheet.getColumns(), area.x, area.width
         name = f"{column_name(area.x)}:{column_name(area.right - 1)}"
+        following = Area(area.right, 0, 1, 1)
+    corner = Area(area.x, area.y, 1, 1)
+    before, after = (corner, following) if inserts else (following, corner)
+    # Calc keeps a cell's object with the cell as that moves. At the sheet's end there is none to follow.
+    moving = cells_of(sheet, before) if first + count < lines.getCount() else None
     try:
         (lines.insertByIndex if inserts else lines.removeByIndex)(first, count)
     except uno.getClass("com.sun.star.uno.RuntimeException"):
         hint = "It would split an array formula or a pivot table, or push cells off the sheet."
         raise RequestError("failed", f"Calc refuses to change {name}.", hint) from None
+    is_as_asked = Area.of(moving.getRangeAddress()) == after if moving else _is_empty(cells_of(sheet, area))
     changed = f"{sheet.getName()}: {'inserted' if inserts else 'deleted'} {name}"
-    return {"changed": changed, "note": f"{used_area(sheet)} is now used."}
+    return {"changed": changed, "doubt": places.doubt_unless(is_as_asked), "note": f"{used_area(sheet)} is now used."}
+
+
+def _is_empty(cells: Any) -> bool:
+    return not cells.queryContentCells(writing.CONTENTS).getCount()
 
 
 def _add_sheet(document: Document, name: str) -> dict[str, Any]:

@@ -18,7 +18,7 @@ from .reading import formulas_in, function_names
 
 Position = tuple[int, int]
 # Of com.sun.star.sheet.CellFlags: numbers, dates, texts and formulas, and comments.
-_CONTENTS, _COMMENTS = 23, 8
+CONTENTS, _COMMENTS = 23, 8
 
 
 class _Block:
@@ -95,7 +95,7 @@ def _put(cells: Any, entries: list[list[str]]) -> None:
     # Undoing `setFormulaArray` does not empty the cells that were empty. Undoing an array formula does.
     if cells.queryEmptyCells().getCount():
         cells.setArrayFormula("=0")
-    cells.clearContents(_CONTENTS)
+    cells.clearContents(CONTENTS)
     cells.setFormulaArray(tuple(map(tuple, entries)))
 
 

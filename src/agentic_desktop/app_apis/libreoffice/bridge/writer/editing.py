@@ -7,7 +7,7 @@ from ..documents import Document
 from ..errors import RequestError
 from ..undo import check_stop
 from ..values import members
-from .finding import Found, is_table, paragraphs_of
+from .finding import Found, is_deleted, is_table, paragraphs_of
 from .tables import grid_of
 
 # Word's styles make a list, and Writer's of these names need one of its list styles for that.
@@ -130,8 +130,8 @@ def _delete(model: Any, found: Found, edit: dict[str, Any]) -> "str | None":
         return _replace(model, found, {"text": ""})
     rows, row = found.table and found.table.getRows(), edit["place"].get("cell", {}).get("y")
     if model.RecordChanges:
-        _mark_deleted(found, row)
-        return None
+        spans = _mark_deleted(found, row)
+        return places.doubt_unless(all(is_deleted(model, span) for span in spans))
     if found.cell and not found.paragraph and (count := rows.getCount()) > 1:
         rows.removeByIndex(row, 1)
         return places.doubt_unless(rows.getCount() == count - 1)
@@ -141,21 +141,23 @@ def _delete(model: Any, found: Found, edit: dict[str, Any]) -> "str | None":
     return places.doubt_unless(len(list(members(parent))) < count)
 
 
-def _mark_deleted(found: Found, row: "int | None") -> None:
-    """Writer tracks only the deletion of text."""
+def _mark_deleted(found: Found, row: "int | None") -> list[Any]:
+    """The spans of text that it should have marked. Writer tracks only the deletion of text."""
     if found.paragraph:
-        cursor = _cursor_at(found.paragraph.getStart())
-        cursor.gotoRange(found.paragraph.getEnd(), True)
+        span = _cursor_at(found.paragraph.getStart())
+        span.gotoRange(found.paragraph.getEnd(), True)
         following = _cursor_at(found.paragraph.getEnd())
         if following.gotoNextParagraph(False) and not (found.cell or following.TextTable):
-            cursor.goRight(1, True)
-        cursor.setString("")
-        return
-    for y in range(found.table.getRows().getCount()) if row is None else [row]:
-        found.table.getRows().getByIndex(y).HasTextChangesOnly = False
-    for (_, y), cells in grid_of(found.table).items():
-        for cell in cells if row in (None, y) else ():
-            places.whole(cell).setString("")
+            span.goRight(1, True)
+        spans = [span]
+    else:
+        for y in range(found.table.getRows().getCount()) if row is None else [row]:
+            found.table.getRows().getByIndex(y).HasTextChangesOnly = False
+        grid = grid_of(found.table)
+        spans = [places.whole(cell) for (_, y), cells in grid.items() if row in (None, y) for cell in cells]
+    for span in spans:
+        _cursor_at(span).setString("")  # This would collapse the span itself.
+    return spans
 
 
 def _format(model: Any, found: Found, edit: dict[str, Any]) -> "str | None":

@@ -47,7 +47,7 @@ class Found:
     def _matches(self, model: Any, place: dict[str, Any]) -> list[Any]:
         search = model.createSearchDescriptor()
         search.SearchString, search.SearchCaseSensitive = place["match"], True
-        deleted = [each for each in members(model.getRedlines()) if each.RedlineType == "Delete"]
+        deleted = _deletions(model)
         found = [each for each in items(model.findAll(search)) if self._has(each, place["match"], deleted)]
         # A table of contents repeats the headings.
         if (free := [each for each in found if not _is_protected(each)]) and len(free) < len(found):
@@ -64,7 +64,27 @@ class Found:
             return False
         if self.paragraph and not _overlaps(match, self.paragraph, self.paragraph):
             return False
-        return match.getString() == text and not any(_overlaps(match, d.RedlineStart, d.RedlineEnd) for d in deleted)
+        return match.getString() == text and not _is_in_any(match, deleted)
+
+
+def is_deleted(model: Any, span: Any) -> bool:
+    """Whether all of its text is gone, or is a tracked deletion."""
+    try:
+        if not span.getString():
+            return True
+    except uno.getClass("com.sun.star.uno.RuntimeException"):  # A row that the same author added is removed at once.
+        return True
+    portions = (portion for block in members(span) if not is_table(block) for portion in members(block))
+    deleted = _deletions(model)
+    return all(_is_in_any(portion, deleted) for portion in portions if portion.getString())
+
+
+def _deletions(model: Any) -> list[Any]:
+    return [each for each in members(model.getRedlines()) if each.RedlineType == "Delete"]
+
+
+def _is_in_any(text_range: Any, changes: list[Any]) -> bool:
+    return any(_overlaps(text_range, change.RedlineStart, change.RedlineEnd) for change in changes)
 
 
 def _overlaps(match: Any, first: Any, last: Any) -> bool:
