@@ -6,6 +6,7 @@ import math
 
 from PIL import Image
 
+from agentic_desktop.imaging import png
 from agentic_desktop.imaging.drawing import marked
 from agentic_desktop.model.desktop import Encoding, Picture
 from agentic_desktop.model.geometry import Rect
@@ -52,11 +53,9 @@ def encode(image: Image.Image, shown: Rect, encoding: Encoding) -> Picture:
         return Picture(image.convert("L").tobytes(), *image.size, encoding.blanked)
     if encoding.marks:
         image = marked(image, shown, encoding.marks)
-    output = io.BytesIO()
     if encoding.format == "png":
-        image.save(output, "PNG", compress_level=1)
-    else:
-        image.save(output, "JPEG", quality=80)
+        return Picture(png.encode(image), *image.size, encoding.blanked)
+    image.save(output := io.BytesIO(), "JPEG", quality=80)
     return Picture(output.getvalue(), *image.size, encoding.blanked)
 
 

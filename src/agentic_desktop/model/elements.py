@@ -79,6 +79,13 @@ class Element(Struct, kw_only=True, omit_defaults=True):
             pending.extend(reversed(element.children))
 
 
+class Sought(Struct, frozen=True):
+    """What any match of a search has: this role, and each of these casefolded words somewhere in its name."""
+
+    role: str | None = None
+    words: tuple[str, ...] = ()
+
+
 class Control(Struct, frozen=True, omit_defaults=True):
     """The properties that identify the command of a button or a menu item."""
 

@@ -13,7 +13,6 @@ from agentic_desktop.model.text import table
 from agentic_desktop.operations.approval.explaining import explicit_arguments
 from agentic_desktop.operations.arguments import rules, toml_files
 from agentic_desktop.operations.declaration import (
-    NO_MCP_HELP,
     PATHS,
     AboutCaller,
     Arguments,
@@ -40,11 +39,9 @@ _OTHER_APPS_HELP = "The level of all other applications. With `ask`, the first a
 class Additions(Asking, kw_only=True):
     allow: Annotated[Names, Meta(description="More permissions, such as `clipboard_write,notifications`.")] = ()
     apps: Annotated[Names, Meta(description="Applications. An agent that has any is limited to those.")] = ()
-    folders: Annotated[
-        Sequence[str], Meta(description="Folders to use.", extra_json_schema=PATHS, extra=NO_MCP_HELP)
-    ] = ()
+    folders: Annotated[Sequence[str], Meta(description="Folders to use.", extra_json_schema=PATHS)] = ()
     origins: Annotated[Names, Meta(description="Web origins, such as `https://example.org`.")] = ()
-    accounts: Annotated[Names, Meta(description="Mail and calendar accounts.", extra=NO_MCP_HELP)] = ()
+    accounts: Annotated[Names, Meta(description="Mail and calendar accounts.")] = ()
 
     def added_to(self, policy: Policy) -> Policy:
         allowed = rules.READERS["permissions"](self.allow)

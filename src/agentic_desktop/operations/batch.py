@@ -14,7 +14,6 @@ from agentic_desktop.operations.arguments.json_text import from_json
 from agentic_desktop.operations.context import Context
 from agentic_desktop.operations.declaration import (
     FROM_FILE,
-    NO_MCP_HELP,
     Composite,
     Effect,
     Operation,
@@ -98,7 +97,7 @@ class Replay(Composite, kw_only=True):
 
     recording: Annotated[
         dict[str, Any] | str,
-        Meta(description="What `record stop` returned.", extra_json_schema=FROM_FILE, extra=NO_MCP_HELP),
+        Meta(description="What `record stop` returned.", extra_json_schema=FROM_FILE),
     ]
 
     async def run(self, context: Context) -> StepsDone:

@@ -22,8 +22,8 @@ from agentic_desktop.operations.agent_view import AgentView
 if TYPE_CHECKING:  # The CLI imports this at each call, and has no use for the parts.
     from agentic_desktop.model.accounts import Account
     from agentic_desktop.model.scripts import Calling
-from agentic_desktop.operations.actions_done import ActionsDone
-from agentic_desktop.sdk import parts
+    from agentic_desktop.operations.actions_done import ActionsDone
+    from agentic_desktop.sdk import parts
 
 _One = TypeVar("_One")
 _Other = TypeVar("_Other")

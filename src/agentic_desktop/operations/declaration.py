@@ -43,7 +43,7 @@ SECRET = FROM_FILE | {"writeOnly": True}
 # Marks paths, which the CLI makes absolute.
 PATHS = {"paths": True}
 # Marks, as `extra`, a description that MCP leaves out, since a model pays for every word. The argument's name, the
-# tool's description or the server's instructions must explain it.
+# tool's description or the server's instructions must explain it. A tool with a brief leaves them all out.
 NO_MCP_HELP = {"no_mcp_help": True}
 
 Seconds = Annotated[float, Meta(gt=0, le=600, description="Seconds until the call times out.", extra=NO_MCP_HELP)]
@@ -150,8 +150,7 @@ class Runs(Protocol[_Result_co]):
 class Group:
     """Commands that share their first word. The docstring is the group's help."""
 
-    # For its MCP tools: a sentence to add to that help, and `quick` for all of its operations. See `Operation`.
-    MCP_NOTE: ClassVar[str] = ""
+    # For its MCP tools: `quick` for all of its operations. See `Operation`.
     QUICK: ClassVar[bool] = False
     # And `fields` for all of them.
     FIELDS: ClassVar[bool] = False

@@ -115,7 +115,6 @@ class Documents(Group):
     """The document in a window. Changes need LibreOffice but not the focus, and each is one step of Undo."""
 
     QUICK = True
-    MCP_NOTE = "A place is a `match`, a `paragraph`, a `table` and its `cell`, or a `slide` and its `shape`."
 
     read = Operation(ReadDocument, Effect.READ, Permission.ACCESSIBILITY, tool="read")
     insert = Operation(edits.InsertInDocument, Effect.CHANGE, Permission.ELEMENTS, positional="text")

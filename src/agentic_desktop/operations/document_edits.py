@@ -10,21 +10,21 @@ from agentic_desktop.model.text import quoted
 from agentic_desktop.operations.arguments import looks
 from agentic_desktop.operations.arguments.cell_values import parse_rows, plain_text
 from agentic_desktop.operations.context import Context
-from agentic_desktop.operations.declaration import FROM_FILE, NO_MCP_HELP, PATHS, Action, invalid
+from agentic_desktop.operations.declaration import FROM_FILE, PATHS, Action, invalid
 from agentic_desktop.operations.input import app_api
 from agentic_desktop.operations.input.app_api import DocumentChanged
 from agentic_desktop.operations.input.files import new_path
 from agentic_desktop.operations.results import Acted
 from agentic_desktop.operations.targeting import cells, targets
 
-_TEXT = Meta(max_length=200_000, description="The text.", extra_json_schema=FROM_FILE, extra=NO_MCP_HELP)
-_PATH = Meta(max_length=4000, description="A new file's absolute path.", extra_json_schema=PATHS, extra=NO_MCP_HELP)
+_TEXT = Meta(max_length=200_000, description="The text.", extra_json_schema=FROM_FILE)
+_PATH = Meta(max_length=4000, description="A new file's absolute path.", extra_json_schema=PATHS)
 _MAX_TABLE_CELLS = 2000
 _BY_HAND = "Use `text`, `keyboard type` and `menu choose`."
 
 
 def _number(description: str) -> Meta:
-    return Meta(ge=1, le=1 << 30, description=description, extra=NO_MCP_HELP)
+    return Meta(ge=1, le=1 << 30, description=description)
 
 
 class _AtPlace(Action, kw_only=True):
@@ -82,8 +82,8 @@ class InsertInDocument(_AtPlace, kw_only=True):
     PHRASE = "Insert into a document"
 
     text: Annotated[str, _TEXT] | None = None
-    rows: Annotated[list[list[Any]] | str, Meta(description="Rows of strings.", extra=NO_MCP_HELP)] | None = None
-    before: Annotated[bool, Meta(description="Before the place instead.", extra=NO_MCP_HELP)] = False
+    rows: Annotated[list[list[Any]] | str, Meta(description="Rows of strings.")] | None = None
+    before: Annotated[bool, Meta(description="Before the place instead.")] = False
     style: looks.Style | None = None
 
     def edit(self) -> DocumentEdit:

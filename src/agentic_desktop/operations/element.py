@@ -11,7 +11,7 @@ from agentic_desktop.model.policies import Permission
 from agentic_desktop.model.text import quoted
 from agentic_desktop.operations.agent_view import ref_changed
 from agentic_desktop.operations.context import Context
-from agentic_desktop.operations.declaration import NO_MCP_HELP, Effect, Group, Operation
+from agentic_desktop.operations.declaration import Effect, Group, Operation
 from agentic_desktop.operations.input import scrolling
 from agentic_desktop.operations.input.element_target import (
     EFFECT_TIMEOUT,
@@ -174,7 +174,7 @@ class SelectElement(WithFallback):
 
     PHRASE = "Select {ref:an item}"
 
-    option: Annotated[str, Meta(min_length=1, max_length=500, description="Its name.", extra=NO_MCP_HELP)] | None = None
+    option: Annotated[str, Meta(min_length=1, max_length=500, description="Its name.")] | None = None
 
     async def run(self, context: Context) -> ElementChanged:
         target = await ElementTarget.of(context, self)
@@ -233,7 +233,7 @@ class ScrollElement(WithFallback):
     PHRASE = "Scroll {ref:a view}"
 
     to: Annotated[float, Meta(ge=0, le=1, description="0 is the start and 1 the end.")] | None = None
-    axis: Annotated[Axis, Meta(description="The direction of `to`.", extra=NO_MCP_HELP)] = "vertical"
+    axis: Annotated[Axis, Meta(description="The direction of `to`.")] = "vertical"
 
     async def run(self, context: Context) -> ElementChanged:
         target = await ElementTarget.of(context, self, ready=False)

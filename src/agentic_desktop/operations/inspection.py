@@ -11,7 +11,7 @@ from agentic_desktop.model.policies import Permission
 from agentic_desktop.model.text import clipped
 from agentic_desktop.operations import paging
 from agentic_desktop.operations.context import Context
-from agentic_desktop.operations.declaration import NO_MCP_HELP, Arguments, Effect, Group, Operation, invalid
+from agentic_desktop.operations.declaration import Arguments, Effect, Group, Operation, invalid
 from agentic_desktop.operations.observation import outline
 from agentic_desktop.operations.observation.trees import WindowTree, identify
 from agentic_desktop.operations.paging import Offset, more_line
@@ -20,7 +20,7 @@ from agentic_desktop.operations.targeting.selectors import Criteria, TextPattern
 from agentic_desktop.operations.targeting.surfaces import SurfaceKind
 
 Root = Annotated[targets.Target, Meta(description="Only what is under this ref or selector.")]
-WantedState = Annotated[Literal[ElementState, "enabled", "unselected"], Meta(description="A state.", extra=NO_MCP_HELP)]
+WantedState = Annotated[Literal[ElementState, "enabled", "unselected"], Meta(description="A state.")]
 _MAX_PAGE = 120
 
 
@@ -124,7 +124,7 @@ class Find(Arguments, kw_only=True):
 
     window: targets.WindowName | None = None
     root: Root | None = None
-    role: Annotated[Role, Meta(description="Only elements of this role.", extra=NO_MCP_HELP)] | None = None
+    role: Annotated[Role, Meta(description="Only elements of this role.")] | None = None
     name: Annotated[str, Meta(max_length=500, description="Part of the name, ignoring case.")] | None = None
     value: Annotated[str, Meta(max_length=500, description="Part of the value, ignoring case.")] | None = None
     state: WantedState | None = None
@@ -134,7 +134,8 @@ class Find(Arguments, kw_only=True):
 
     async def run(self, context: Context) -> Found:
         window, ref = await window_and_ref(context, self.window, self.root)
-        tree = await WindowTree.read(context, window, self.offscreen)
+        # The root itself may be off screen, and no part of a match.
+        tree = await WindowTree.read(context, window, self.offscreen and (ref is not None or self._wanted.sought))
         scope = tree.element(ref) if ref else tree.whole if self.id else tree.root
         matches = await self._matches(context, tree, scope)
         candidates = matches[self.offset : self.offset + _MAX_PAGE]
@@ -153,9 +154,13 @@ class Find(Arguments, kw_only=True):
             window.id, page, len(matches), end if end < len(matches) else None, self._why_incomplete(tree, scope)
         )
 
-    async def _matches(self, context: Context, tree: WindowTree, scope: Element) -> list[Element]:
+    @property
+    def _wanted(self) -> Criteria:
         name, value = (TextPattern(text, partial=True) if text else None for text in (self.name, self.value))
-        wanted = Criteria(self.role, name, value, states=[self.state] if self.state else [])
+        return Criteria(self.role, name, value, states=[self.state] if self.state else [])
+
+    async def _matches(self, context: Context, tree: WindowTree, scope: Element) -> list[Element]:
+        wanted = self._wanted
         await tree.read_whole_values(filter(wanted.needs_value, scope.walk()))
         matches = [element for element in scope.walk() if wanted.may_match(element)]
         if not self.id:

@@ -8,7 +8,7 @@ from agentic_desktop.model.keys import Key, parse_chord, parse_key
 from agentic_desktop.model.policies import Permission
 from agentic_desktop.operations import phrases
 from agentic_desktop.operations.context import Context
-from agentic_desktop.operations.declaration import NO_MCP_HELP, Effect, Group, Operation, Seconds
+from agentic_desktop.operations.declaration import Effect, Group, Operation, Seconds
 from agentic_desktop.operations.input import chords, typing_routes
 from agentic_desktop.operations.input.text import PlainText, plain_text
 from agentic_desktop.operations.results import Acted, verified_if
@@ -104,7 +104,7 @@ class Press(WithKey, kw_only=True):
 
     PHRASE = "Press {key:a key}"
 
-    count: Annotated[int, Meta(ge=1, le=100, description="How many times.", extra=NO_MCP_HELP)] = 1
+    count: Annotated[int, Meta(ge=1, le=100, description="How many times.")] = 1
 
     async def run(self, context: Context) -> KeysSent:
         return await self.press(context, [self.parsed(context)], self.count)
@@ -115,7 +115,7 @@ class Shortcut(WithKeys, kw_only=True):
 
     PHRASE = "Press {keys:a shortcut}"
 
-    keys: Annotated[str, Meta(min_length=1, max_length=100, description="Such as Ctrl+Shift+S.", extra=NO_MCP_HELP)]
+    keys: Annotated[str, Meta(min_length=1, max_length=100, description="Such as Ctrl+Shift+S.")]
 
     def check(self, context: Context) -> None:
         chords.require_allowed(context, parse_chord(self.keys, self.physical))

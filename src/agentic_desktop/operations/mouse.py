@@ -10,7 +10,7 @@ from agentic_desktop.model.input import Aim, ButtonEvent, KeyEvent
 from agentic_desktop.model.keys import Axis, Button, Key, parse_modifiers
 from agentic_desktop.model.policies import Permission
 from agentic_desktop.operations.context import Context
-from agentic_desktop.operations.declaration import NO_MCP_HELP, Arguments, Effect, Group, Operation
+from agentic_desktop.operations.declaration import Arguments, Effect, Group, Operation
 from agentic_desktop.operations.input import chords, paging_lists
 from agentic_desktop.operations.input.real_input import RealInput
 from agentic_desktop.operations.results import Acted, verified_if
@@ -19,7 +19,7 @@ from agentic_desktop.operations.targeting.coordinates import AtPoint, InSpace, O
 from agentic_desktop.operations.targeting.targets import WindowName
 from agentic_desktop.system import FACTS
 
-WhichButton = Annotated[Button, Meta(description="The mouse button.", extra=NO_MCP_HELP)]
+WhichButton = Annotated[Button, Meta(description="The mouse button.")]
 Modifiers = Annotated[str | Sequence[str], Meta(description="Keys to hold meanwhile, such as Ctrl+Shift.")]
 Duration = Annotated[float, Meta(ge=0, le=20, description="In seconds.")]
 End = str | Sequence[float]
@@ -129,7 +129,7 @@ class Scroll(AtPoint, kw_only=True):
     PHRASE = "Scroll with the wheel"
 
     steps: Annotated[int, Meta(ge=-200, le=200, description="Notches. Positive is down or right.")]
-    axis: Annotated[Axis, Meta(description="The direction of scrolling.", extra=NO_MCP_HELP)] = "vertical"
+    axis: Annotated[Axis, Meta(description="The direction of scrolling.")] = "vertical"
     modifiers: Modifiers = ()
 
     async def run(self, context: Context) -> PointerAt:
@@ -153,7 +153,7 @@ class Drag(InSpace, kw_only=True):
 
     from_: Annotated[End, Meta(description="Where to press: `X,Y`, a ref or a selector.")] = field(name="from")
     to: Annotated[End, Meta(description="Where to release, likewise.")]
-    to_window: Annotated[WindowName, Meta(description="The window of `to`.", extra=NO_MCP_HELP)] | None = None
+    to_window: Annotated[WindowName, Meta(description="The window of `to`.")] | None = None
     button: WhichButton = "left"
     modifiers: Modifiers = ()
     duration: Duration = 0.3

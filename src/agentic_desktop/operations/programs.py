@@ -11,14 +11,14 @@ from agentic_desktop.model.programs import Command, Program
 from agentic_desktop.model.text import quoted
 from agentic_desktop.operations import paging, phrases
 from agentic_desktop.operations.context import Context
-from agentic_desktop.operations.declaration import NO_MCP_HELP, PATHS, Action, Arguments, invalid
+from agentic_desktop.operations.declaration import PATHS, Action, Arguments, invalid
 from agentic_desktop.operations.execution.launching import Launch
 from agentic_desktop.operations.observation.waiting import poll_until
 from agentic_desktop.operations.results import Acted, WindowInfo, verified_if
 
 Pid = Annotated[int, Meta(ge=1, le=1 << 32, description="As `run` gave it. By default, the last.")]
 _Word = Annotated[str, Meta(max_length=100_000)]
-_ARGV = Meta(min_length=1, max_length=1000, description="The program and its arguments, after `--`.", extra=NO_MCP_HELP)
+_ARGV = Meta(min_length=1, max_length=1000, description="The program and its arguments, after `--`.")
 _FOLDER = Meta(max_length=4000, description="Where it runs. By default, where you do.", extra_json_schema=PATHS)
 _END_SECONDS = 3.0
 _FIRST_REPLY_CHARACTERS = 3000
@@ -115,7 +115,7 @@ class ReadOutput(Arguments, kw_only=True):
     PHRASE = "Read a program's output"
 
     pid: Pid | None = None
-    offset: Annotated[paging.Offset, Meta(description="Read from here instead.", extra=NO_MCP_HELP)] | None = None
+    offset: Annotated[paging.Offset, Meta(description="Read from here instead.")] | None = None
 
     async def run(self, context: Context) -> Output:
         context.mark_sensitive()

@@ -195,8 +195,6 @@ class ReadScreen(OfScreen, kw_only=True):
 class Screen(Group):
     """Screenshots."""
 
-    MCP_NOTE = "When calling from a script, pass the image on so that you see it."
-
     capture = Operation(CaptureScreen, Effect.READ, Permission.SCREEN, default_action=True)
     stream = Operation(StreamScreen, Effect.READ, Permission.SCREEN)
     read = Operation(ReadScreen, Effect.READ, Permission.SCREEN)

@@ -12,7 +12,6 @@ from agentic_desktop.model.text import clipped
 from agentic_desktop.operations.context import Context
 from agentic_desktop.operations.declaration import (
     FROM_FILE,
-    NO_MCP_HELP,
     Changing,
     Effect,
     Group,
@@ -21,9 +20,7 @@ from agentic_desktop.operations.declaration import (
 )
 from agentic_desktop.operations.results import Changed, verified_if
 
-_CODE = Meta(
-    min_length=1, max_length=20_000, description="The program.", extra_json_schema=FROM_FILE, extra=NO_MCP_HELP
-)
+_CODE = Meta(min_length=1, max_length=20_000, description="The program.", extra_json_schema=FROM_FILE)
 # These end a script, whatever it catches.
 _FINAL = (Code.DISABLED, Code.PAUSED, Code.CANCELLED, Code.APPROVAL_REQUIRED, Code.OUTCOME_UNKNOWN)
 

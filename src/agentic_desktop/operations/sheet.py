@@ -19,7 +19,7 @@ from agentic_desktop.operations import paging
 from agentic_desktop.operations.arguments import looks
 from agentic_desktop.operations.arguments.cell_values import Rows, parse_rows, plain_text
 from agentic_desktop.operations.context import Context
-from agentic_desktop.operations.declaration import NO_MCP_HELP, Action, Arguments, Effect, Group, Operation, invalid
+from agentic_desktop.operations.declaration import Action, Arguments, Effect, Group, Operation, invalid
 from agentic_desktop.operations.input import app_api
 from agentic_desktop.operations.input.app_api import DocumentChanged
 from agentic_desktop.operations.observation.trees import WindowTree
@@ -60,7 +60,7 @@ class ReadSheet(Arguments, kw_only=True):
     range: Range | None = None
     formulas: Annotated[bool, Meta(description="Formulas instead of their results.")] = False
     shown: Annotated[bool, Meta(description="Each cell's text as it is shown.")] = False
-    budget: Annotated[int, Meta(ge=100, description="The most characters of rows.", extra=NO_MCP_HELP)] | None = None
+    budget: Annotated[int, Meta(ge=100, description="The most characters of rows.")] | None = None
 
     def check(self, context: Context) -> None:
         if self.formulas and self.shown:
@@ -190,7 +190,7 @@ class RenameSheet(_Editing, kw_only=True):
 
     PHRASE = "Rename a sheet"
 
-    name: Annotated[SheetName, Meta(description="The new name.", extra=NO_MCP_HELP)]
+    name: Annotated[SheetName, Meta(description="The new name.")]
 
     def edit(self) -> SheetEdit:
         return office.RenameSheet(self.sheet, plain_text(self.name))
@@ -230,7 +230,7 @@ class FormatSheet(_Editing, kw_only=True):
     background: looks.Background | None = None
     align: looks.Align | None = None
     style: looks.Style | None = None
-    wrap: Annotated[bool, Meta(description="Wrap long text.", extra=NO_MCP_HELP)] | None = None
+    wrap: Annotated[bool, Meta(description="Wrap long text.")] | None = None
     fit: Annotated[bool, Meta(description="Fit the columns' widths.")] = False
 
     def edit(self) -> SheetEdit:
@@ -245,8 +245,8 @@ class ChartInSheet(_Editing, kw_only=True):
     PHRASE = "Add a chart"
 
     range: Range | None = None
-    type: Annotated[ChartType, Meta(description="The kind of chart.", extra=NO_MCP_HELP)] = "column"
-    title: Annotated[str, Meta(max_length=500, description="Its title.", extra=NO_MCP_HELP)] = ""
+    type: Annotated[ChartType, Meta(description="The kind of chart.")] = "column"
+    title: Annotated[str, Meta(max_length=500, description="Its title.")] = ""
     at: Annotated[Range, Meta(description="The cell of its corner.")] | None = None
 
     def edit(self) -> SheetEdit:
@@ -258,7 +258,6 @@ class Sheets(Group):
     """Change the spreadsheet in a window of LibreOffice, without the focus. Each call is one step of Undo."""
 
     QUICK = True
-    MCP_NOTE = "Read it with `read sheet`, and save it with `document save`."
 
     read = Operation(ReadSheet, Effect.READ, Permission.ACCESSIBILITY, positional="range", tool="read")
     write = Operation(WriteSheet, Effect.CHANGE, Permission.ELEMENTS, positional="range rows")

@@ -10,7 +10,7 @@ from agentic_desktop.model.services import PanelMenu, TrayEntry, TrayItem
 from agentic_desktop.model.text import as_label, clipped, quoted, table
 from agentic_desktop.operations import phrases
 from agentic_desktop.operations.context import Context, if_supported, protected_target
-from agentic_desktop.operations.declaration import NO_MCP_HELP, Action, Arguments, Effect, Group, Operation
+from agentic_desktop.operations.declaration import Action, Arguments, Effect, Group, Operation
 from agentic_desktop.operations.menu import MAX_LISTED, Path
 from agentic_desktop.operations.observation.trees import WindowTree
 from agentic_desktop.operations.observation.waiting import wait_until
@@ -21,7 +21,7 @@ from agentic_desktop.operations.targeting.surfaces import SurfaceKind
 
 OPENING_TIMEOUT = 10.0
 PAGE = 50
-_SURFACE = Meta(description="The surface.", extra=NO_MCP_HELP)
+_SURFACE = Meta(description="The surface.")
 
 
 class Surface(Struct, omit_defaults=True):

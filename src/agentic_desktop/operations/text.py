@@ -9,7 +9,7 @@ from agentic_desktop.model.errors import Code, DesktopError
 from agentic_desktop.model.policies import Permission
 from agentic_desktop.operations.agent_view import ref_changed
 from agentic_desktop.operations.context import Context
-from agentic_desktop.operations.declaration import NO_MCP_HELP, Effect, Group, Operation, invalid
+from agentic_desktop.operations.declaration import Effect, Group, Operation, invalid
 from agentic_desktop.operations.input import fields, read_back
 from agentic_desktop.operations.input.real_input import Via, WithFallback
 from agentic_desktop.operations.input.text import MAX_TEXT, PlainText, plain_text
@@ -18,7 +18,7 @@ from agentic_desktop.operations.results import Acted, verified_if
 from agentic_desktop.operations.targeting import locator, targets
 from agentic_desktop.operations.targeting.locator import ReadingElement
 
-Position = Annotated[int, Meta(ge=0, le=1 << 30, description="An offset, in code points from 0.", extra=NO_MCP_HELP)]
+Position = Annotated[int, Meta(ge=0, le=1 << 30, description="An offset, in code points from 0.")]
 Match = Annotated[str, Meta(min_length=1, max_length=MAX_TEXT, description="The range, as text that occurs once.")]
 SELECTION_TIMEOUT = 1.0
 _DEFAULT_LENGTH = 8000
@@ -46,7 +46,7 @@ class GetText(ReadingElement):
     ref: targets.Target
     start: Position = 0
     end: Position | None = None
-    selected: Annotated[bool, Meta(description="Read what is selected.", extra=NO_MCP_HELP)] = False
+    selected: Annotated[bool, Meta(description="Read what is selected.")] = False
 
     async def run(self, context: Context) -> TextRange:
         ref, window = await locator.for_reading(context, self.ref, self.window)

@@ -13,7 +13,7 @@ from agentic_desktop.model.services import Notification
 from agentic_desktop.model.text import clipped, one_line, quoted
 from agentic_desktop.operations.agent_view import ref_changed
 from agentic_desktop.operations.context import Context
-from agentic_desktop.operations.declaration import NO_MCP_HELP, Effect, Group, Operation, Waiting
+from agentic_desktop.operations.declaration import Effect, Group, Operation, Waiting
 from agentic_desktop.operations.inspection import Match, WantedState
 from agentic_desktop.operations.layer import Layer
 from agentic_desktop.operations.notifications import shortened
@@ -178,7 +178,7 @@ class ForWindow(Waiting):
     PHRASE = "Wait for a window"
 
     window: targets.WindowName
-    focused: Annotated[bool, Meta(description="It must have the focus.", extra=NO_MCP_HELP)] = False
+    focused: Annotated[bool, Meta(description="It must have the focus.")] = False
     gone: Gone = False
 
     async def run(self, context: Context) -> Arrived:
@@ -235,7 +235,7 @@ class ForStillness(Waiting, kw_only=True):
 class ForApproval(Waiting):
     """Until the user has allowed the call that returned `approval_required`."""
 
-    approval: Annotated[str, Meta(pattern=r"^[aA]\d{1,12}$", description="The id in that error.", extra=NO_MCP_HELP)]
+    approval: Annotated[str, Meta(pattern=r"^[aA]\d{1,12}$", description="The id in that error.")]
 
     async def run(self, layer: Layer) -> Arrived:
         await layer.wait_for_approval(self.approval)

@@ -12,7 +12,7 @@ from agentic_desktop.model.geometry import Rect
 from agentic_desktop.model.policies import Permission
 from agentic_desktop.model.text import table
 from agentic_desktop.operations.context import Context
-from agentic_desktop.operations.declaration import NO_MCP_HELP, Action, Arguments, Effect, Group, Operation, invalid
+from agentic_desktop.operations.declaration import Action, Arguments, Effect, Group, Operation, invalid
 from agentic_desktop.operations.observation.waiting import poll_until, wait_timeout
 from agentic_desktop.operations.paging import Offset, Paged, page
 from agentic_desktop.operations.results import Acted, WindowInfo, verified_if
@@ -21,7 +21,7 @@ from agentic_desktop.operations.targeting import targets
 ARRANGING_TIMEOUT = 2.0
 CLOSING_TIMEOUT = 3.0
 Coordinate = Annotated[int, Meta(ge=-32000, le=32000, description="The content's top left corner.")]
-Side = Annotated[int, Meta(ge=1, le=32000, description="The content's size.", extra=NO_MCP_HELP)]
+Side = Annotated[int, Meta(ge=1, le=32000, description="The content's size.")]
 
 
 class WindowList(Paged):

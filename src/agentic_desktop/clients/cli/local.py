@@ -67,7 +67,7 @@ def _release_launcher() -> None:
 def _serve_mcp(options: _Options) -> int:
     _release_launcher()
     connection = Connection(os.environ, options.get("agent"))
-    from agentic_desktop.clients.mcp.server import serve
+    from agentic_desktop.clients.mcp.stdio import serve
 
     serve(connection)
     return 0

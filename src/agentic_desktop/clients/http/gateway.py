@@ -13,11 +13,10 @@ from starlette.requests import ClientDisconnect, Request
 from starlette.responses import Response
 from starlette.types import Receive, Scope, Send
 
-from agentic_desktop.clients import threaded
 from agentic_desktop.clients.connection import Connection
-from agentic_desktop.clients.http import routes
+from agentic_desktop.clients.http import routes, threaded
 from agentic_desktop.clients.http.callers import Callers
-from agentic_desktop.clients.mcp.server import make_server
+from agentic_desktop.clients.http.mcp_server import make_server
 from agentic_desktop.model.envelope import MAX_REQUEST_BYTES, Reply
 from agentic_desktop.model.errors import Code, DesktopError
 from agentic_desktop.model.locations import TOKEN_VARIABLE
@@ -42,7 +41,7 @@ class Gateway:
         # By token. They stay open, so that a key which one request holds is still down at the next.
         self._connections: dict[str, Connection] = {}
         self.mcp = StreamableHTTPSessionManager(
-            make_server(lambda request: request.state.connection),
+            make_server(),
             stateless=True,
             max_request_body_size=MAX_REQUEST_BYTES,
         )
@@ -76,7 +75,7 @@ class Gateway:
             raise RefusalError(401, Code.DENIED, "The request has no token.", "Send `Authorization: Bearer TOKEN`.")
         fresh = Connection({**self._environ, TOKEN_VARIABLE: token}, remote=True)
         connection = self._connections.setdefault(token, fresh)
-        if fault := (await threaded.call(connection, OPERATIONS["status"], {})).error:
+        if fault := (await threaded.run(partial(connection.call, OPERATIONS["status"], {}))).error:
             self._connections.pop(token, connection).close()
             if fault.code == Code.DENIED:
                 raise RefusalError(401, Code.DENIED, fault.message, "Send the token that `agents add` saved.")
@@ -100,7 +99,7 @@ async def _answer(request: Request, connection: Connection) -> Response:
             both.cancel_scope.cancel()
 
         both.start_soon(cancel_on_disconnect)
-        reply = await threaded.call(connection, routes.ROUTES[path], arguments)
+        reply = await threaded.run(partial(connection.call, routes.ROUTES[path], arguments))
         both.cancel_scope.cancel()
     if reply is None:
         raise ClientDisconnect

@@ -3,7 +3,6 @@
 from typing import Any, get_origin
 
 import msgspec
-from mcp import types
 
 from agentic_desktop.clients.describing import fault_lines, result_lines
 from agentic_desktop.clients.images import images_in
@@ -19,14 +18,14 @@ from agentic_desktop.operations.results import Acted, Captured, Observed
 _SAID = {"elements", "done", "failed", "not_started", "actions", "delivered", "total", "opened", "gone", "line"}
 
 
-def result_for(operation: Operation[Any, Any] | None, reply: Reply) -> types.CallToolResult:
+def result_for(operation: Operation[Any, Any] | None, reply: Reply) -> dict[str, Any]:
     """Plain content only: given structured content too, some clients drop the text and others the image."""
     images = [
-        types.ImageContent(data=image.pop("image"), mime_type=f"image/{image['format']}")
+        {"type": "image", "data": image.pop("image"), "mimeType": f"image/{image['format']}"}
         for image in images_in(reply.error.details if reply.error else reply.data)
     ]
     lines = _error_lines(reply.error) if reply.error else _lines(operation, reply.data) if operation else []
-    return types.CallToolResult(content=[types.TextContent(text="\n".join(lines)), *images], is_error=not reply.ok)
+    return {"content": [{"type": "text", "text": "\n".join(lines)}, *images], "isError": not reply.ok}
 
 
 def _lines(operation: Operation[Any, Any], data: dict[str, Any]) -> list[str]:

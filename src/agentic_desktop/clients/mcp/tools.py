@@ -13,16 +13,12 @@ from typing import Annotated, Any, get_args, get_origin
 
 import msgspec
 
+from agentic_desktop.clients.mcp.briefs import BRIEFS
 from agentic_desktop.model.errors import Code, DesktopError
 from agentic_desktop.model.policies import Permission
 from agentic_desktop.operations.catalog import GROUP_HELP, GROUPS, OPERATIONS
 from agentic_desktop.operations.declaration import NO_MCP_HELP, Changing, Effect, Group, Operation, Waiting
 
-# The tools that several groups share.
-_SHARED_HELP = {
-    "list": "List what there is, or report on the layer. `status` works while access is disabled.",
-    "read": "Read text, a document, a sheet, a table or the clipboard, or watch for changes.",
-}
 _CONNECTORS = {name.split()[0] for name, operation in OPERATIONS.items() if operation.effect is Effect.WRITE}
 _ANY_CELL = {"type": ["string", "number", "boolean", "object", "null"]}
 _KEPT_KEYWORDS = ("type", "enum", "items")
@@ -63,21 +59,25 @@ class Tool:
 
     @property
     def description(self) -> str:
-        if "" in self.actions:
-            return _unwrapped(self.actions[""].description)
-        if self.name in GROUPS:
-            heading = f"{GROUP_HELP[self.name]} {GROUPS[self.name].MCP_NOTE}"
+        brief = BRIEFS.get(self.name)
+        if brief:
+            heading = brief.heading
+        elif self.name in GROUPS:
+            heading = GROUP_HELP[self.name]
         else:  # After its first sentence, a connector's help is about its writes.
-            heading = _SHARED_HELP.get(self.name) or GROUP_HELP[self.group].partition(".")[0] + "."
+            heading = GROUP_HELP[self.group].partition(".")[0] + "."
         lines, shared = [_unwrapped(heading)], self.schema.get("required", ())
         for action, operation in self.actions.items():
-            required = ", ".join(name for name in operation.schema.get("required", ()) if name not in shared)
-            lines.append(f"- {action}{f'({required})' if required else ''}: {_unwrapped(operation.description)}")
+            required = [name for name in operation.schema.get("required", ()) if name not in shared]
+            note = brief.notes.get(action) if brief else _unwrapped(operation.description)
+            call = f"{action}({', '.join(required)})" if required else action
+            if note or required not in ([], ["window"]):
+                lines.append(f"{call}: {note}" if note else call)
         return "\n".join(lines)
 
     @property
     def schema(self) -> dict[str, Any]:
-        """Flat, with bounds and defaults repeated in words, because some clients drop everything else."""
+        """Flat, with any bounds and defaults in words, because some clients drop everything else."""
         uses: defaultdict[str, dict[str, Mapping[str, Any]]] = defaultdict(dict)
         for action, operation in self.actions.items():
             for name, spec in operation.schema["properties"].items():
@@ -112,7 +112,7 @@ class Tool:
     def _merged(self, name: str, specs: Mapping[str, Mapping[str, Any]]) -> dict[str, Any]:
         first = next(iter(specs.values()))
         shape = _shape(first)
-        if _has_no_help(self.actions[next(iter(specs))], name):
+        if self.name in BRIEFS or _has_no_help(self.actions[next(iter(specs))], name):
             return shape
         words = [first["description"]] if "description" in first else []
         # An action's line names what it requires.

@@ -7,21 +7,21 @@ from msgspec import Meta
 
 from agentic_desktop.model.office import Alignment, Look
 from agentic_desktop.model.text import quoted
-from agentic_desktop.operations.declaration import NO_MCP_HELP, invalid
+from agentic_desktop.operations.declaration import invalid
 
 _COLORS = {
     "black": 0x000000, "white": 0xFFFFFF, "gray": 0x808080, "grey": 0x808080, "red": 0xFF0000, "orange": 0xFF8000,
     "yellow": 0xFFFF00, "green": 0x00A933, "blue": 0x0000FF, "purple": 0x800080, "none": -1,
 }  # fmt: skip
 _Name = Annotated[str, Meta(min_length=1, max_length=200)]
-Bold = Annotated[bool, Meta(description="Make it bold.", extra=NO_MCP_HELP)]
-Italic = Annotated[bool, Meta(description="Make it italic.", extra=NO_MCP_HELP)]
-Underline = Annotated[bool, Meta(description="Underline it.", extra=NO_MCP_HELP)]
-Font = Annotated[_Name, Meta(description="The font's name.", extra=NO_MCP_HELP)]
-Size = Annotated[float, Meta(ge=1, le=999, description="The font's size, in points.", extra=NO_MCP_HELP)]
+Bold = Annotated[bool, Meta(description="Make it bold.")]
+Italic = Annotated[bool, Meta(description="Make it italic.")]
+Underline = Annotated[bool, Meta(description="Underline it.")]
+Font = Annotated[_Name, Meta(description="The font's name.")]
+Size = Annotated[float, Meta(ge=1, le=999, description="The font's size, in points.")]
 Color = Annotated[_Name, Meta(description="Such as red or #FF8000.")]
-Background = Annotated[_Name, Meta(description="A color, or `none`.", extra=NO_MCP_HELP)]
-Align = Annotated[Alignment, Meta(description="The alignment.", extra=NO_MCP_HELP)]
+Background = Annotated[_Name, Meta(description="A color, or `none`.")]
+Align = Annotated[Alignment, Meta(description="The alignment.")]
 Style = Annotated[_Name, Meta(description="Such as Heading 2.")]
 
 

@@ -16,7 +16,6 @@ from agentic_desktop.model.keys import Button, parse_chord
 from agentic_desktop.model.policies import Permission
 from agentic_desktop.model.text import quoted
 from agentic_desktop.operations.context import Context
-from agentic_desktop.operations.declaration import NO_MCP_HELP
 from agentic_desktop.operations.input import chords, paging_lists, scrolling
 from agentic_desktop.operations.observation.waiting import poll_until
 from agentic_desktop.operations.targeting import locator, targets
@@ -25,7 +24,7 @@ from agentic_desktop.operations.targeting.coordinates import OutOfViewError, Poi
 # The most intrusive route that a command took. `focus` is accessibility, once the window had been given the focus.
 Via = Literal["accessibility", "focus", "mouse", "keyboard"]
 _FALLBACK_HELP = "Use the mouse and the keyboard where accessibility has no exact way."
-Fallback = Annotated[bool, Meta(description=_FALLBACK_HELP, extra=NO_MCP_HELP)]
+Fallback = Annotated[bool, Meta(description=_FALLBACK_HELP)]
 _Result = TypeVar("_Result")
 Step = Callable[[], Awaitable[object]]
 

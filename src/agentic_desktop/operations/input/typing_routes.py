@@ -43,6 +43,8 @@ async def type_text(context: Context, window: Window, text: str, keys_only: bool
         await context.clipboard.give_back()
         await read_back.check(text, is_last=True)
         return Typing("clipboard", read_back.note)
+    if not (keys_only or text.isascii()):
+        untypable += await _better_committed(context, window, text)
     sender = _Sender(context, window, text, untypable, await _route_for(context, window, text, untypable, keys_only))
     if field and not untypable and len(text) > MANY_KEYS:
         await context.accessibility.expect_keys(field.handle)
@@ -63,6 +65,12 @@ async def _prefers_one_paste(context: Context, window: Window, field: TextField,
             await pasting.prepare(context, window)
             return True
     return False
+
+
+async def _better_committed(context: Context, window: Window, text: str) -> str:
+    """GNOME now and then shows a dead key's accent again after its letter, and KDE's editors then lose the letter."""
+    composed = await if_supported(context.keyboard.composed(text, window), "")
+    return composed if composed and await if_supported(context.input_method.reaches(window.id), False) else ""
 
 
 async def _route_for(context: Context, window: Window, text: str, untypable: str, keys_only: bool) -> Route:

@@ -4,12 +4,12 @@ from collections.abc import Iterable
 from functools import cached_property
 
 from agentic_desktop.model.desktop import Window
-from agentic_desktop.model.elements import MAX_DOCUMENT_CHARACTERS, Element, Snapshot
+from agentic_desktop.model.elements import MAX_DOCUMENT_CHARACTERS, Element, Snapshot, Sought
 from agentic_desktop.model.errors import Code, DesktopError, suppress_codes
 from agentic_desktop.model.product import TITLE
 from agentic_desktop.operations import paging
 from agentic_desktop.operations.agent_view import ref_changed
-from agentic_desktop.operations.context import Context
+from agentic_desktop.operations.context import Context, if_supported
 from agentic_desktop.operations.observation import compacting, gaps, outline
 
 MAX_IDENTIFIED = 5000
@@ -92,16 +92,17 @@ class WindowTree(Tree):
         self.incomplete = snapshot.incomplete
 
     @classmethod
-    async def read(cls, context: Context, window: Window, offscreen: bool = False) -> "WindowTree":
+    async def read(cls, context: Context, window: Window, offscreen: bool | Sought = False) -> "WindowTree":
+        """With a `Sought`, it has of what is off screen at least the matches."""
         try:
-            snapshot = await context.accessibility.snapshot(window, offscreen)
+            snapshot = await _snapshot(context, window, offscreen)
         except DesktopError as error:
             # A tree is found by its window's title and size, which change as the window opens.
             stack = await context.windows.stack() if error.code == Code.UNSUPPORTED else []
             now = next((other for other in stack if other.id == window.id), window)
             if (now.title, now.bounds) == (window.title, window.bounds):
                 raise
-            snapshot = await context.accessibility.snapshot(window := now, offscreen)
+            snapshot = await _snapshot(context, window := now, offscreen)
         if not window.ordinary:
             _remove_our_switch(snapshot.root)
         tree = cls(context, window, snapshot)
@@ -126,6 +127,14 @@ class WindowTree(Tree):
                 with suppress_codes(Code.TARGET_STALE):
                     whole = await read_whole(self._context, element.handle, self.window)
                     element.value, element.length = whole.value, whole.length
+
+
+async def _snapshot(context: Context, window: Window, offscreen: bool | Sought) -> Snapshot:
+    if isinstance(offscreen, Sought) and (
+        found := await if_supported(context.accessibility.search(window, offscreen), None)
+    ):
+        return found
+    return await context.accessibility.snapshot(window, bool(offscreen))
 
 
 async def read_whole(context: Context, handle: str, window: Window) -> Element:

@@ -16,7 +16,7 @@ from agentic_desktop.model.policies import Permission
 from agentic_desktop.model.text import quoted
 from agentic_desktop.operations.agent_view import Capture, LastPoint
 from agentic_desktop.operations.context import Context
-from agentic_desktop.operations.declaration import NO_MCP_HELP, Action
+from agentic_desktop.operations.declaration import Action
 from agentic_desktop.operations.targeting import locator, targets
 
 MAX_COORDINATE = 1_000_000
@@ -40,8 +40,8 @@ class InSpace(Action, kw_only=True):
 
 class AtPoint(InSpace, kw_only=True):
     ref: targets.Target | None = None
-    x: Annotated[float, _RANGE, Meta(description=f"From the left of the {_SPACES}.", extra=NO_MCP_HELP)] | None = None
-    y: Annotated[float, _RANGE, Meta(description=f"From the top of the {_SPACES}.", extra=NO_MCP_HELP)] | None = None
+    x: Annotated[float, _RANGE, Meta(description=f"From the left of the {_SPACES}.")] | None = None
+    y: Annotated[float, _RANGE, Meta(description=f"From the top of the {_SPACES}.")] | None = None
     dx: Annotated[int, _RANGE, Meta(description="Distance to the right of the pointer.")] | None = None
     dy: Annotated[int, _RANGE, Meta(description="Distance below the pointer.")] | None = None
 

@@ -42,7 +42,7 @@ async def search(context: Context, selector: Selector, tree: WindowTree) -> tupl
         found = await _matches(context, selector, tree)
     if found or not any(element.offscreen or element.lacks == "paragraphs" for element in tree.root.walk()):
         return tree, found
-    tree = await WindowTree.read(context, tree.window, offscreen=True)
+    tree = await WindowTree.read(context, tree.window, offscreen=selector.sought)
     return tree, await _matches(context, selector, tree)
 
 

@@ -8,7 +8,7 @@ from typing import get_args
 from msgspec import Struct
 from msgspec.structs import replace
 
-from agentic_desktop.model.elements import Element, ElementState, Identifiers, Role
+from agentic_desktop.model.elements import Element, ElementState, Identifiers, Role, Sought
 from agentic_desktop.model.errors import DesktopError
 from agentic_desktop.model.text import as_label, quoted
 from agentic_desktop.operations.declaration import invalid
@@ -54,6 +54,10 @@ class Criteria(Struct):
     @property
     def needs_identifiers(self) -> bool:
         return bool(self.id or self.classes or self.placeholder)
+
+    @property
+    def sought(self) -> Sought:
+        return Sought(self.role, tuple(re.findall(r"\w+", self.name.text.casefold())) if self.name else ())
 
     def needs_value(self, element: Element) -> bool:
         """Whether the element's value decides, so that a preview of it will not do."""
@@ -109,6 +113,11 @@ class Selector:
     @property
     def needs_identifiers(self) -> bool:
         return any(part.needs_identifiers for part in self.parts)
+
+    @property
+    def sought(self) -> Sought:
+        """Anything, if an outer part is counted among its like."""
+        return Sought() if any(part.nth for part in self.parts[:-1]) else self.parts[-1].sought
 
     def candidates(self, root: Element) -> Iterator[Element]:
         """The elements whose identifiers `matches` needs."""

@@ -9,7 +9,7 @@ from functools import partial
 from typing import Any, Generic, Literal, Protocol
 
 from agentic_desktop.model.desktop import Window
-from agentic_desktop.model.elements import Document, ElementAction, EventKind, Snapshot, TextField
+from agentic_desktop.model.elements import Document, ElementAction, EventKind, Snapshot, Sought, TextField
 from agentic_desktop.model.file_dialogs import FileDialog
 from agentic_desktop.model.keys import Axis
 from agentic_desktop.sdk.accessibility.documents import document_of_tree
@@ -89,6 +89,9 @@ class Backend(ABC, Generic[NodeT]):
     @abstractmethod
     async def snapshot(self, window: Window, coverage: Coverage) -> Snapshot | None:
         """Walk from the window's root and its open menus. None if it has no tree yet."""
+
+    async def search(self, window: Window, sought: Sought) -> Snapshot | None:
+        return await self.snapshot(window, "scrolled")
 
     async def document(self, window: Window, node: NodeT) -> Document:
         """Override it where the platform says more of a text's structure than its tree does."""

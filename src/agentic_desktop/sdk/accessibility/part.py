@@ -2,7 +2,7 @@
 
 import asyncio
 import time
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Coroutine
 from contextlib import suppress
 from functools import partial
 from typing import Any
@@ -17,6 +17,7 @@ from agentic_desktop.model.elements import (
     ElementEvent,
     Identifiers,
     Snapshot,
+    Sought,
     TextField,
 )
 from agentic_desktop.model.errors import Code, DesktopError
@@ -45,9 +46,15 @@ class AccessibilityPart(Accessibility):
 
     async def snapshot(self, window: Window, offscreen: bool) -> Snapshot:
         coverage: Coverage = "scrolled" if offscreen else "showing"
+        return await self._once_exposed(window, partial(self._backend.snapshot, window, coverage))
+
+    async def search(self, window: Window, sought: Sought) -> Snapshot:
+        return await self._once_exposed(window, partial(self._backend.search, window, sought))
+
+    async def _once_exposed(self, window: Window, read: Callable[[], Coroutine[Any, Any, Snapshot | None]]) -> Snapshot:
         deadline = time.monotonic() + (0 if window.id in self._awaited else FIRST_TREE_TIMEOUT)
         while True:
-            snapshot = await self._backend.run(window, partial(self._backend.snapshot, window, coverage))
+            snapshot = await self._backend.run(window, read)
             if (snapshot and not (snapshot.incomplete and window.visible)) or time.monotonic() >= deadline:
                 break
             await asyncio.sleep(RETRY_SECONDS)

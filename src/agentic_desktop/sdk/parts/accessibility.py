@@ -11,6 +11,7 @@ from agentic_desktop.model.elements import (
     ElementEvent,
     Identifiers,
     Snapshot,
+    Sought,
     TextField,
 )
 from agentic_desktop.model.file_dialogs import FileDialog
@@ -34,6 +35,10 @@ class Accessibility(Part):
     @reads(Permission.ACCESSIBILITY)
     async def snapshot(self, window: TargetWindow, offscreen: bool) -> OfElements[Snapshot]:
         """The elements that are showing, in reading order. With `offscreen`, those scrolled away too."""
+
+    @reads(Permission.ACCESSIBILITY)
+    async def search(self, window: TargetWindow, sought: Sought) -> OfElements[Snapshot]:
+        """Like `snapshot` with `offscreen`, but it may leave out what is off screen and is no part of a match."""
 
     @reads(Permission.ACCESSIBILITY)
     async def subtree(self, handle: Handle) -> OfElements[Element]:

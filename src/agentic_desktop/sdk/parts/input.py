@@ -49,6 +49,10 @@ class Keyboard(Part):
     async def untypable(self, text: str, window: TargetWindow) -> Unfiltered[str]:
         """The characters of the text that no key can produce exactly in that window."""
 
+    @reads()
+    async def composed(self, text: str, window: TargetWindow) -> Unfiltered[str]:
+        """The characters of the text that would take a dead key. An input method commits them instead, if it can."""
+
     @acts(Permission.KEYBOARD, Input.TYPING)
     async def type(self, text: str, window: WindowId) -> Unfiltered[int]:
         """Type the text, or a prefix of it, and return how many characters were sent.

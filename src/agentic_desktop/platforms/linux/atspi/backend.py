@@ -9,7 +9,7 @@ from typing import Any
 from msgspec.structs import replace
 
 from agentic_desktop.model.desktop import Window
-from agentic_desktop.model.elements import Document, Element, EventKind, Snapshot, TextField
+from agentic_desktop.model.elements import Document, Element, EventKind, Snapshot, Sought, TextField
 from agentic_desktop.model.errors import Code, DesktopError
 from agentic_desktop.model.file_dialogs import FileDialog
 from agentic_desktop.model.keys import Axis
@@ -96,8 +96,11 @@ class AtSpiBackend(Backend[Accessible]):
     def reader(self, window: Window) -> AtSpiReader:
         return AtSpiReader()
 
-    async def snapshot(self, window: Window, coverage: Coverage) -> Snapshot | None:
-        if not (found := await self._read_window(window, coverage)):
+    async def search(self, window: Window, sought: Sought) -> Snapshot | None:
+        return await self.snapshot(window, "scrolled", sought)
+
+    async def snapshot(self, window: Window, coverage: Coverage, sought: Sought | None = None) -> Snapshot | None:
+        if not (found := await self._read_window(window, coverage, sought)):
             return None
         app, root, nodes = found
         if app.toolkit == QT:
@@ -149,12 +152,16 @@ class AtSpiBackend(Backend[Accessible]):
     async def _log_of(self, app: Application) -> EventLog:
         return await self.event_logs.renew(app.name, partial(self._listener.subscribe, app))
 
-    async def _read_window(self, window: Window, coverage: Coverage) -> tuple[Application, Element, list[Node]] | None:
+    async def _read_window(
+        self, window: Window, coverage: Coverage, sought: Sought | None = None
+    ) -> tuple[Application, Element, list[Node]] | None:
         """Its application, its tree with its open menus, and the nodes of that tree."""
         if not (found := await find_toplevel(self._registry, window)):
             return None
         (toplevel, popups), reader = found, AtSpiReader()
-        await reader.load_cache(app := toplevel.app)
+        await reader.load_cache(app := toplevel.app, coverage)
+        if sought:
+            reader.limit_to(app, sought)
         await reader.views.note_wrappers(toplevel)
         walk = self.walk(window, coverage, reader)
         try:

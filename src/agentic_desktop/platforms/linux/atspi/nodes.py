@@ -54,6 +54,10 @@ async def name_of(app: Application, node: Node, role: Role) -> str:
     return node.name.replace(EMBEDDED, "").strip() or await _other_name(app, node.path, role)
 
 
+def may_have_other_name(role: Role) -> bool:
+    return role in _NAMED_BY_TEXT or role in _NAMED_BY_LABEL
+
+
 async def to_element(app: Application, node: Node, whole_value: bool) -> Element:
     role = vocabulary.role_of(node.role, node.states)
     if app.toolkit == GNOME_SHELL and role in ("group", "label", "textbox") and not node.states & vocabulary.EDITABLE:

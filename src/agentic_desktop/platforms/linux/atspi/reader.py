@@ -12,13 +12,14 @@ from functools import partial
 from itertools import product
 
 from agentic_desktop.model.desktop import Window
-from agentic_desktop.model.elements import Control, Element, Identifiers, Lack
+from agentic_desktop.model.elements import Control, Element, Identifiers, Lack, Sought
 from agentic_desktop.model.errors import Code, DesktopError
 from agentic_desktop.model.geometry import Rect
 from agentic_desktop.platforms.linux.atspi import nodes, scrolling, tables, terminals, unexposed, vocabulary, writer
 from agentic_desktop.platforms.linux.atspi.bus import BROWSERS, GTK_3, QT, Application, RefusedError
 from agentic_desktop.platforms.linux.atspi.measuring import measure
 from agentic_desktop.platforms.linux.atspi.nodes import Accessible, Node, identifiers_of, read_node, to_element
+from agentic_desktop.platforms.linux.atspi.pruning import Pruning
 from agentic_desktop.platforms.linux.atspi.toplevels import Toplevel, toplevel_in
 from agentic_desktop.platforms.linux.atspi.views import Views
 from agentic_desktop.platforms.linux.atspi.vocabulary import DEFUNCT, SCROLL_PANE, SHOWING, VISIBLE
@@ -26,8 +27,6 @@ from agentic_desktop.sdk.accessibility.reader import Children, Coverage, R, Read
 from agentic_desktop.sdk.accessibility.walk import Walk
 
 MAX_CHILDREN = 1000
-# Qt's cache is always empty, and Chromium's holds the whole page, which is slower than walking what shows.
-_WITHOUT_CACHE = ("Qt", "Chromium")
 # Lists, tables and trees, which Qt does not mark as managing their descendants.
 _TABLE_ROLES = (31, 55, 65, 66)
 _OFFICE_DOCUMENTS = {vocabulary.DOCUMENT_TEXT, vocabulary.DOCUMENT_PRESENTATION}
@@ -44,10 +43,12 @@ class AtSpiReader(Reader[Accessible]):
         # By parent and index.
         self._cached_children: defaultdict[str, dict[int, str | None]] = defaultdict(dict)
         self.views = Views()
+        self._pruning: Pruning | None = None
         self._toplevel: asyncio.Task[Toplevel | None] | None = None
 
-    async def load_cache(self, app: Application) -> None:
-        if app.toolkit in _WITHOUT_CACHE:
+    async def load_cache(self, app: Application, coverage: Coverage = "showing") -> None:
+        # Qt's cache is always empty, and Chromium's holds the whole page, which is slower than walking what shows.
+        if app.toolkit == QT or (app.toolkit == "Chromium" and coverage == "showing"):
             return
         with suppress(RefusedError, ValueError):  # Before at-spi2 2.18 the items had another shape.
             for item in await app.call("/org/a11y/atspi/cache", "Cache", "GetItems"):
@@ -56,6 +57,11 @@ class AtSpiReader(Reader[Accessible]):
                 # A GTK stack's pages share an index, and in GTK 4 a hidden widget has the next one's.
                 siblings = self._cached_children[parent]
                 siblings[index] = None if index in siblings else path
+
+    def limit_to(self, app: Application, sought: Sought) -> None:
+        """Skip what the cache proves to be no part of a match. Other toolkits' roles and names need correcting."""
+        if app.toolkit == "Chromium":
+            self._pruning = Pruning(sought, self.nodes, self._children_in_cache)
 
     async def describe(self, node: Accessible, whole_value: bool) -> Element:
         app, path, _ = node
@@ -111,7 +117,7 @@ class AtSpiReader(Reader[Accessible]):
             return await self._cells_in_view(node, unread) if unread else Children(lacks=lacks)
         if element.role in ("list", "table") and (extent := await scrolling.extent_of(app, node.path, paths[0])):
             unread = max(0, extent.items - len(paths))
-        children = [Accessible(app, path) for path in paths]
+        children = [Accessible(app, path) for path in (self._pruning.kept(parent, paths) if self._pruning else paths)]
         has_bars = parent.role == SCROLL_PANE  # They come and go.
         return Children(children, unread, scrolls=parent.role in _SCROLLING, counts_offscreen=not has_bars, lacks=lacks)
 
@@ -162,13 +168,20 @@ class AtSpiReader(Reader[Accessible]):
                 task.cancel()
         return results
 
+    def _children_in_cache(self, node: Node) -> list[str] | None:
+        """None unless it has all of them."""
+        by_index = self._cached_children.get(node.path, {})
+        if not 0 <= node.child_count <= len(by_index):
+            return None
+        cached = [path for index in range(node.child_count) if (path := by_index.get(index))]
+        return cached if len(cached) == node.child_count else None
+
     async def _child_paths(self, app: Application, node: Node) -> tuple[list[str], int]:
         """The children to read, and how many more there are."""
-        if 0 <= node.child_count <= MAX_CHILDREN:
-            by_index = self._cached_children.get(node.path, {})
-            cached = [path for index in range(node.child_count) if (path := by_index.get(index))]
+        if node.child_count <= MAX_CHILDREN and (cached := self._children_in_cache(node)) is not None:
             # A GTK 3 stack has one child, and the cache may have only a page that it showed before.
-            if len(cached) == node.child_count and (len(cached) != 1 or self.nodes[cached[0]].states & SHOWING):
+            may_be_stale = len(cached) == 1 and app.toolkit != "Chromium" and not self.nodes[cached[0]].states & SHOWING
+            if not may_be_stale:
                 return cached, 0
         if node.states & vocabulary.MANAGES_DESCENDANTS or (app.toolkit == QT and node.role in _TABLE_ROLES):
             # Listing them makes the application create an object for each, and a sheet has billions.

@@ -104,6 +104,9 @@ class Access(Protocol):
     async def devices_without_prompt(self) -> Devices | None:
         """The devices before `begin`, to release a killed worker's buttons. None if the user would be asked."""
 
+    def pause_frames(self) -> None:
+        """Spare the compositor the work of frames for a moment, or until one is asked for."""
+
     async def frame(self, display: Display) -> tuple[Image.Image, Rect]:
         """The newest frame that includes the display, and the area that it shows."""
 

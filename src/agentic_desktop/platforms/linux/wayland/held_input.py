@@ -8,11 +8,13 @@ from typing import Literal
 
 from agentic_desktop.model.errors import Code, DesktopError
 from agentic_desktop.platforms.linux.wayland.compositor import Access, Devices, Seat, Shell
+from agentic_desktop.platforms.linux.wayland.stream_pause import PAUSE_SECONDS
 from agentic_desktop.sdk.ledger import Ledger
 from agentic_desktop.sdk.parts.input import STILL_SECONDS, USER_INPUT_TIMEOUT
 from agentic_desktop.sdk.refusals import human_busy
 
 _RECHECK_SECONDS = 0.005
+_LONG_TYPING_SECONDS = 0.2
 Kind = Literal["key", "button"]
 
 
@@ -27,7 +29,7 @@ class HeldInput:
         self.down: dict[Kind, set[int]] = {"key": set(), "button": set()}
         # The XKB mask of the modifiers among those keys.
         self.modifiers = 0
-        self.last_input = self.last_key = 0.0
+        self.last_input = self.last_key = self._typing_since = 0.0
         # The user's last input, as far as it can be inferred where the desktop does not tell.
         self.last_user_input: float | None = None
         # Presses, releases and notches since a window last caught up.
@@ -56,6 +58,10 @@ class HeldInput:
     async def send(self, kind: Kind, transitions: Iterable[tuple[int, bool]]) -> None:
         devices = await self.devices()
         if kind == "key":
+            if self.last_input > self.last_key + PAUSE_SECONDS:
+                self._typing_since = self.last_input
+            elif self.last_input > self._typing_since + _LONG_TYPING_SECONDS:
+                self._access.pause_frames()
             self.keys_in_flight, self.last_key = True, self.last_input
         for code, down in transitions:
             self.unconfirmed += 1

@@ -25,9 +25,7 @@ from agentic_desktop.sdk.sending import all_sent, before_sending
 from agentic_desktop.sdk.strokes import Stroke, Transition, is_shortcut, key_transitions, keycodes_of, taps
 
 # The most characters that are in doubt if the focus moves.
-BURST = 16
-# A composed character takes another way than keys do, and overtakes or trails them. So it goes alone.
-COMPOSE_SECONDS = 0.06
+BURST = 32
 # Between the keys of a chord in a popup's field. Without it GNOME now and then loses the modifier.
 POPUP_GAP_SECONDS = 0.02
 
@@ -73,6 +71,13 @@ class WaylandKeyboard(Keyboard):
             return "".join(character for character in dict.fromkeys(text) if xkb.keysym(character) not in plain)
         return "".join(character for character in dict.fromkeys(text) if self._group_for(character, seat) is None)
 
+    async def composed(self, text: str, window: Window) -> str:
+        if self._remapper:
+            return ""
+        keymap, locked = self._keymap.live, (await self._shell.seat()).locked
+        direct = {symbol for group in keymap.groups for symbol in keymap.strokes(group, locked)}
+        return "".join(character for character in dict.fromkeys(text) if xkb.keysym(character) not in direct)
+
     @key_lock()
     async def type(self, text: str, window: str) -> int:
         # Enter may close the window, which is no mistake, so it goes alone.
@@ -81,13 +86,10 @@ class WaylandKeyboard(Keyboard):
             seat = await self._held_input.wait_until_idle(of_modifiers=True)
             require_focus(seat.focus, window)
             sequences = await self._prepare(burst, text, seat)
-            gap = COMPOSE_SECONDS if len(sequences[0]) > 1 else 0
-            await asyncio.sleep(gap)
         transitions = taps(stroke for sequence in sequences for stroke in sequence)
         outcome = await self._send_to(window, [[each] for each in transitions] if seat.grabbed else [transitions])
         if outcome == "dropped" or (outcome == "moved" and burst != "\n"):
             raise focus_moved_during(len(sequences))
-        await asyncio.sleep(gap)
         return len(sequences)
 
     @key_lock()
@@ -145,6 +147,7 @@ class WaylandKeyboard(Keyboard):
         sequences: list[tuple[Stroke, ...]] = []
         for character in burst:
             sequence = strokes_for(character, strokes)
+            # A composed character takes another way than keys do, and overtakes or trails them. So it goes alone.
             if sequence and len(sequence) > 1 and not sequences:
                 return [sequence]
             if sequence is None or len(sequence) > 1:
@@ -190,7 +193,8 @@ class WaylandKeyboard(Keyboard):
     async def _use(self, group: int, seat: Seat) -> None:
         wanted = None if group == seat.group else group
         if self._switch and wanted != self._switched_to:
-            await self._held_input.deliver()  # Or the switch would overtake the keys before it.
+            if self._held_input.unconfirmed:
+                await self._held_input.deliver()  # Or the switch would overtake the keys before it.
             self._switched_to = group
             await self._switch.use_layout(wanted)
             self._switched_to = wanted

@@ -2,7 +2,21 @@
 
 import ctypes
 import struct
-from ctypes import CFUNCTYPE, POINTER, Structure, c_char_p, c_int, c_int32, c_int64, c_size_t, c_uint32, c_void_p
+from collections.abc import Iterator
+from contextlib import contextmanager
+from ctypes import (
+    CFUNCTYPE,
+    POINTER,
+    Structure,
+    c_bool,
+    c_char_p,
+    c_int,
+    c_int32,
+    c_int64,
+    c_size_t,
+    c_uint32,
+    c_void_p,
+)
 from typing import Any
 
 from PIL import Image
@@ -65,6 +79,7 @@ _pw = load(
     pw_stream_new=(c_void_p, c_void_p, c_char_p, c_void_p),
     pw_stream_add_listener=(None, c_void_p, c_void_p, c_void_p, c_void_p),
     pw_stream_connect=(c_int, c_void_p, c_int, c_uint32, c_int, c_void_p, c_uint32),
+    pw_stream_set_active=(c_int, c_void_p, c_bool),
     pw_stream_dequeue_buffer=(c_void_p, c_void_p),
     pw_stream_queue_buffer=(c_int, c_void_p, c_void_p),
 )
@@ -106,7 +121,7 @@ _PARAMETERS = (c_char_p * 2)(
 
 
 class Streams:
-    """The streams stay running. A frame comes only when the screen changes, so the newest one is always current."""
+    """A frame comes when the screen changes and when a stream resumes, so a running stream's newest one is current."""
 
     def __init__(self, descriptor: int, nodes: list[int]):
         _pw.pw_init(None, None)
@@ -121,11 +136,14 @@ class Streams:
     def newest(self, node: int) -> Image.Image | None:
         if not self._streams:
             return None
-        _pw.pw_thread_loop_lock(self._loop)
-        try:
+        with self._locked():
             return self._streams[node].copy()
-        finally:
-            _pw.pw_thread_loop_unlock(self._loop)
+
+    def set_paused(self, paused: bool) -> None:
+        if self._streams:
+            with self._locked():
+                for stream in self._streams.values():
+                    stream.set_paused(paused)
 
     def has_started(self, node: int) -> bool:
         return node in self._streams and self._streams[node].has_started
@@ -135,6 +153,14 @@ class Streams:
         _pw.pw_context_destroy(self._context)
         _pw.pw_thread_loop_destroy(self._loop)
         self._streams = {}
+
+    @contextmanager
+    def _locked(self) -> Iterator[None]:
+        _pw.pw_thread_loop_lock(self._loop)
+        try:
+            yield
+        finally:
+            _pw.pw_thread_loop_unlock(self._loop)
 
 
 class _Stream:
@@ -162,6 +188,15 @@ class _Stream:
         chunk = plane.chunk.contents
         pixels: Any = (ctypes.c_char * (plane.max_size - chunk.offset)).from_address(plane.data + chunk.offset)
         return from_bgrx(pixels, *self._size, chunk.stride)
+
+    def set_paused(self, paused: bool) -> None:
+        """No frame from before a pause is kept."""
+        if self.has_started:
+            self._on_process(0)
+            if self._held:
+                _pw.pw_stream_queue_buffer(self._stream, self._held)
+            self._held = None
+            _pw.pw_stream_set_active(self._stream, not paused)
 
     def _on_param(self, _: int, parameter: int, pod: int | None) -> None:
         if parameter == _FORMAT and pod:

@@ -20,6 +20,7 @@ from agentic_desktop.platforms.linux.wayland.compositor import Devices
 from agentic_desktop.platforms.linux.wayland.consent import Consent
 from agentic_desktop.platforms.linux.wayland.outputs import Outputs
 from agentic_desktop.platforms.linux.wayland.portal import PortalFeatures, PortalSession, RefusedError
+from agentic_desktop.platforms.linux.wayland.stream_pause import StreamPause
 from agentic_desktop.sdk.adapter import Notice, Revoked, Unshared
 
 log = logging.getLogger(__name__)
@@ -48,6 +49,7 @@ class PortalAccess:
         self._changes = 0
         self._changing = asyncio.Lock()
         self._following: asyncio.Task[None] | None = None
+        self._pause = StreamPause()
 
     async def begin(self) -> None:
         remembered = consent.load(self._consent_file)
@@ -90,6 +92,10 @@ class PortalAccess:
                 await asyncio.wait_for(self._start(remembered), RESTORE_TIMEOUT)
         return self._session.devices if self._session else None
 
+    def pause_frames(self) -> None:
+        if self._session and self._session.streams:
+            self._pause.extend(self._session.streams)
+
     async def frame(self, display: Display) -> tuple[Image.Image, Rect]:
         session = await self._current()
         if not session.sources:
@@ -110,7 +116,8 @@ class PortalAccess:
         node, end = _node_of(session, display), time.monotonic() + FIRST_FRAME_TIMEOUT
         everything = reduce(Rect.union, (other.bounds for other in self._layout))
         while node is not None and session.streams and time.monotonic() < end:
-            if image := session.streams.newest(node):
+            await self._pause.end()
+            if image := session.streams and session.streams.newest(node):
                 return image, display.bounds if session.sources[node] else everything
             await asyncio.sleep(0.01)
         return None

@@ -41,6 +41,9 @@ class DirectAccess:
     async def devices(self) -> Devices:
         return self._devices
 
+    def pause_frames(self) -> None:
+        """Frames are copied only on request."""
+
     async def frame(self, display: Display) -> tuple[Image.Image, Rect]:
         if self._screencopy is None:
             raise DesktopError(Code.UNSUPPORTED, NO_CAPTURE, "Use `inspect`.")
