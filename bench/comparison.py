@@ -56,7 +56,10 @@ def starting(stage, products):
     shown = ("name", "description", "inputSchema")
     lists = {product.name: [{key: tool[key] for key in shown} for tool in product.server.tools] for product in products}
     compact = partial(json.dumps, separators=(",", ":"), ensure_ascii=False)
-    yield "Tool list", {name: {"tools": len(it), "bytes": len(compact(it).encode())} for name, it in lists.items()}
+    sizes = {
+        product.name: len((compact(lists[product.name]) + product.server.instructions).encode()) for product in products
+    }
+    yield "Tool list", {name: {"tools": len(tools), "bytes": sizes[name]} for name, tools in lists.items()}
 
     socket, environ = Path("/tmp/peer.socket"), Peer.offline(stage.rig.environ)
     commands = {
@@ -82,8 +85,11 @@ def screens(stage, products):
 
     with subjects.gtk3(stage) as window:
         yield "List windows", in_turns(products, QUICK_RUNS, checked(lambda p: p.titles(), lists_it))
-        yield "Screenshot", in_turns(products, QUICK_RUNS, checked(lambda p: p.screenshot(), is_whole))
+        yield "Screenshot as JPEG", in_turns(products, QUICK_RUNS, checked(lambda p: p.screenshot(), is_whole))
         yield "Screenshot as PNG", in_turns(products, QUICK_RUNS, checked(lambda p: p.screenshot(png=True), is_whole))
+        width = products[0].scaled_screenshot(None).width
+        scaled = checked(lambda p: p.scaled_screenshot(width), lambda picture: picture.width == width)
+        yield "Screenshot at a model's size", in_turns(products, QUICK_RUNS, scaled)
 
 
 def snapshots(stage, products):
@@ -121,6 +127,9 @@ def steps(stage, products):
     for toolkit, (subject, step) in subjects.STEPS.items():
         with subject(stage) as window:
             yield f"Step: {toolkit}", in_turns(products, RUNS, _stepping(products[0], window, step))
+    subject, step = subjects.STEP_BY_MOUSE
+    with subject(stage) as window:
+        yield "GTK 4's step by the mouse", in_turns(products, RUNS, _stepping(products[0], window, step))
 
 
 def _stepping(ours, window, step):

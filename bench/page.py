@@ -51,7 +51,7 @@ def comparison(results):
     return (
         table(["Work", "Ours, ms", "cua-driver, ms", "We are", "Our reply, kB", "Its reply, kB"], lines)
         + f"\n\nBy the geometric mean, a snapshot is {means[0]:.0f} times faster and a step {means[1]:.1f} times."
-        + f"\nA model is given {ours['tools']} tools in {_kilobytes(ours)} kB,"
+        + f"\nA model is given {ours['tools']} tools and instructions in {_kilobytes(ours)} kB,"
         + f" against {peer['tools']} in {_kilobytes(peer)} kB."
     )
 

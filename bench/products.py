@@ -34,6 +34,9 @@ class Ours:
     def screenshot(self, png=False):
         return _picture(self.server.call("screen", action="capture", max_size=1920, format="png" if png else "jpeg"))
 
+    def scaled_screenshot(self, _size):
+        return _picture(self.server.call("screen", action="capture"))
+
     def snapshot(self, window):
         return self.text("inspect", window=window.id, compact=False)
 
@@ -41,7 +44,7 @@ class Ours:
         return Reply(self.text("find", window=window.id, role=step.role, name=step.name, state="enabled")).ref
 
     def step(self, window, step, target, shown):
-        changes = self.text("element", action="click", ref=target, observe="changes").partition("\n")[2]
+        changes = self.text(step.tool, action="click", ref=target, observe="changes").partition("\n")[2]
         assert step.ours(changes, target) == shown, changes
 
     def type(self, window, text):
@@ -65,6 +68,9 @@ class Peer:
 
     def screenshot(self, png=False):
         return _picture(self.server.call("get_desktop_state"))
+
+    def scaled_screenshot(self, size):
+        return _picture(self.server.call("get_desktop_state", max_image_dimension=size))
 
     def snapshot(self, window):
         return self._state(window, "markdown")["tree_markdown"]

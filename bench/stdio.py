@@ -11,7 +11,8 @@ class Server:
         self.process = subprocess.Popen(command, env=environ, **pipes)
         self._numbers = itertools.count(1)
         self.last_reply_bytes = 0
-        self._ask("initialize", protocolVersion="2025-11-25", capabilities={}, clientInfo={"name": "b", "version": "1"})
+        hello = {"protocolVersion": "2025-11-25", "capabilities": {}, "clientInfo": {"name": "b", "version": "1"}}
+        self.instructions = self._ask("initialize", **hello).get("instructions", "")
         self._write({"method": "notifications/initialized"})
         self.tools = self._ask("tools/list")["tools"]
 

@@ -4,7 +4,7 @@ import re
 import time
 from collections.abc import Callable
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -24,6 +24,7 @@ class Step:
     ours: Callable
     peers: Callable
     expected: Callable
+    tool: str = "element"
 
 
 def _shown(pattern):
@@ -119,3 +120,4 @@ SNAPSHOTS = {
 }
 # The peer does not show whether GTK 4's toggles are on, so that step is in the calculator.
 STEPS = {"GTK 3": (gtk3, CHECK), "GTK 4": (calculator, DIGIT), "Qt": (kwrite, MODE), "Chromium": (chromium, BUY)}
+STEP_BY_MOUSE = calculator, replace(DIGIT, tool="mouse")

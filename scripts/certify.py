@@ -82,7 +82,8 @@ SHORT: dict[str, Logins] = {
     "xfce": [
         *_suite(
             without="test_a_page test_soak.py",
-            but="a_setting_is_verified qt_quick writer_beyond named_file test_sheets test_documents test_media",
+            but="a_setting_is_verified qt_quick writer_beyond named_file search_off_screen "
+            "test_sheets test_documents test_media",
         ),
         *_tasks("OrderInFirefox LookUpAnAmount CopyAnErrorFromKonsole claude-code"),
         (["tests/clients", "-k", "saves_a_file"], {}),

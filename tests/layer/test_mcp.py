@@ -11,6 +11,7 @@ import pytest
 from msgspec.structs import replace
 
 import agentic_desktop
+from agentic_desktop.clients.mcp.briefs import BRIEFS, INSTRUCTIONS
 from agentic_desktop.clients.mcp.tools import TOOLS, gives_fields, with_tool_names
 from agentic_desktop.conformance.stage import refused
 from agentic_desktop.model.elements import Element
@@ -79,7 +80,7 @@ def test_the_list_is_small_and_follows_the_grant(stage, mode):
     stage.enable()
     before, after = asyncio.run(session())
     assert len(before.tools) <= 30
-    assert len(before.model_dump_json(exclude_none=True, by_alias=True)) <= 29_000
+    assert len((before.model_dump_json(exclude_none=True, by_alias=True) + INSTRUCTIONS).encode()) <= 20_000
     assert ("files" in actions_in(before), "run" in actions_in(before)["apps"]) == (False, False)
     assert "run, clipboard_read" in next(tool.description for tool in before.tools if tool.name == "ask")
     assert "run" in actions_in(after)["apps"]
@@ -127,11 +128,20 @@ def test_only_the_marked_actions_run_when_a_call_names_none():
         TOOLS["element"].resolve({"ref": "e1"})
 
 
-def test_a_marked_description_is_left_out_unless_another_replaces_it():
-    arguments = TOOLS["find"].schema["properties"]
-    assert OPERATIONS["find"].schema["properties"]["window"]["description"]
-    assert "description" not in arguments["window"]
-    assert "under this ref" in arguments["root"]["description"]
+def test_a_marked_description_is_left_out():
+    arguments = TOOLS["files"].schema["properties"]
+    assert OPERATIONS["files move"].schema["properties"]["timeout"]["description"]
+    assert "description" not in arguments["idempotency_key"]
+    assert any("description" in spec for spec in arguments.values())
+
+
+@pytest.mark.parametrize("name", BRIEFS)
+def test_a_brief_names_only_what_there_is(name):
+    tool, brief = TOOLS[name], BRIEFS[name]
+    assert set(brief.notes) <= set(tool.actions)
+    known = {*tool.schema["properties"], *tool.actions, *TOOLS, *Code}
+    # The screen's brief speaks of the mouse's arguments, and that of `inspect` of every tool's refs.
+    assert set(re.findall(r"`([a-z_]+)`", tool.description)) - known <= {"x", "y", "ref", "desktop"}
 
 
 def test_a_hint_names_the_tool_and_its_action():

@@ -13,6 +13,8 @@ from agentic_desktop.model.product import module_command
     ("statement", "unwanted"),
     [
         ("import agentic_desktop.clients.cli.main", {"agentic_desktop.platforms", "asyncio", "subprocess"}),
+        ("import agentic_desktop.operations.windows", {"agentic_desktop.sdk", "email"}),
+        ("import agentic_desktop.clients.mcp.stdio", {"mcp", "pydantic", "anyio"}),
         ("from agentic_desktop.platforms import open_adapter", {"agentic_desktop.control", "PySide6"}),
         ("from agentic_desktop.platforms import integrate", {"agentic_desktop.sdk", "PIL"}),
         ("from agentic_desktop.platforms import desktop_steps, libraries, set_up", {"agentic_desktop.control"}),

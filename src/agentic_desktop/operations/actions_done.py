@@ -1,6 +1,7 @@
 """The actions that a script has taken."""
 
 import itertools
+from collections import Counter
 
 from agentic_desktop.model.errors import Delivery
 
@@ -24,8 +25,9 @@ class ActionsDone:
 
     @property
     def lines(self) -> list[str]:
-        """In order, or else counted by their kinds if that takes too many."""
+        """In order, or else counted by their kinds if that takes too many. The last one is then named too."""
         runs = [(action, len(list(run))) for action, run in itertools.groupby(self._actions)]
-        if len(runs) > _MAX_LINES:
-            runs = [(action, self._actions.count(action)) for action in dict.fromkeys(self._actions)]
-        return [f"{count} × {operation}: {outcome}" for (operation, outcome), count in runs]
+        if is_counted := len(runs) > _MAX_LINES:
+            runs = list(Counter(self._actions).items())
+        lines = [f"{count} × {operation}: {outcome}" for (operation, outcome), count in runs]
+        return [*lines, "last came {}: {}".format(*self._actions[-1])] if is_counted else lines

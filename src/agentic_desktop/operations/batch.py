@@ -80,12 +80,12 @@ class Batch(Composite, kw_only=True):
             if self.window is None:
                 raise invalid("`focus` needs a `window`.", targets.WINDOW_HELP)
             await targets.give_focus(context, targets.find_window(context, await context.windows.stack(), self.window))
-        windows_before = set(context.view.known_windows or await after_action.open_windows(context))
-        done = await _run_steps(context, steps)
-        is_in_doubt = done.steps[-1].verification != "verified" and not (
-            self.observe or "observed" in done.steps[-1].data
+        may_observe = context.is_for_model and context.allows(Permission.ACCESSIBILITY) and not self.observe
+        windows_before = set(
+            context.view.known_windows or await after_action.open_windows(context) if may_observe else ()
         )
-        if context.is_for_model and is_in_doubt and context.allows(Permission.ACCESSIBILITY):
+        done = await _run_steps(context, steps)
+        if may_observe and done.steps[-1].verification != "verified" and "observed" not in done.steps[-1].data:
             done.observed = await after_action.observe(context, "changes", windows_before)
         return done
 

@@ -185,6 +185,23 @@ def test_a_page_and_its_rich_editor(stage, browser):
         assert agent.text.get(**letter).selection == (14, 14)
 
 
+def test_a_search_off_screen_finds_what_reading_everything_does(stage, start, folder):
+    row = '<tr><td>Part {0}<td><a href="#">About <b>{0}</b></a><td><label>Amount {0}<input value="{0}"></label>'
+    row += '<td><button title="Order {0}"></button><td><h3>Maß <i>{0}</i></h3><p>Straße {0}</p>'
+    page = folder / "shop.html"
+    page.write_text(f"<meta charset=utf-8><title>Shop</title><table border>{''.join(map(row.format, range(90)))}")
+    platform = "wayland" if "WAYLAND_DISPLAY" in stage.rig.environ else "x11"
+    options = f"--ozone-platform={platform}", "--force-renderer-accessibility", f"--user-data-dir={folder}/profile"
+    window = start("shop", "chromium", *samples.QUIET_CHROMIUM, *options, page)
+    stage.agent.wait.element('link "About 89"', window=window)
+    for role in (None, "link", "textbox", "label", "button", "heading", "paragraph", "cell"):
+        for name in ("88", "STRASSE 87", "amount 86"):
+            wanted = {"window": window, "role": role, "name": name, "offscreen": True}
+            found = stage.agent.find(**wanted).elements
+            assert found == stage.agent.find(**wanted, root='document "Shop"').elements
+            assert found or role
+
+
 def test_chromiums_bubbles_are_in_its_window(stage):
     agent = stage.agent
     with samples.sample(stage.rig.environ, "chromium", kind="article"):

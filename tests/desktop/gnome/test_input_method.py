@@ -7,6 +7,7 @@ import psutil
 from agentic_desktop.conformance import scene
 from agentic_desktop.conformance.stage import failure, until
 from agentic_desktop.model.errors import Code
+from support import samples
 
 # Less than the second after which the extension takes the worker for dead.
 FREEZE = 0.2
@@ -37,3 +38,13 @@ def test_t14_keys_that_it_holds_do_not_reach_a_window_that_takes_the_focus(stage
     stage.agent.keyboard.press(key="F6")
     until(lambda: [event for event in stage.report().cover_events if event.name == "F6"], "a key that is meant for it")
     assert [event.name for event in stage.report().cover_events if event.kind == "key_down"] == ["F6"]
+
+
+def test_t5_accents_that_would_take_a_dead_key_reach_kwrite(stage, folder):
+    path, text = folder / "accents.txt", "aêbîcôd" * 30
+    path.touch()
+    with samples.running(["kwrite", str(path)], stage.rig.environ):
+        window = stage.agent.wait.window("title:accents.txt", focused=True).window.id
+        assert stage.agent.keyboard.type(window=window, text=text, require_verified=True).via == "input_method"
+        stage.agent.keyboard.shortcut(window=window, keys="Ctrl+S")
+        until(lambda: path.read_text().rstrip() == text, "the saved text")

@@ -17,7 +17,7 @@ def compact(root: Element) -> tuple[Element, dict[str, str]]:
     hidden: dict[str, str] = {}
 
     def fold(element: Element) -> Element:
-        if element.role not in _BARS or not _size(element) > _SMALL or _has(element, "menuitem", "document"):
+        if element.role not in _BARS or _size(element) <= _SMALL or _shows_content(element):
             return replace(element, children=list(map(fold, element.children)))
         kept, names = _split(element)
         if names:
@@ -48,5 +48,11 @@ def _size(element: Element) -> int:
     return sum(1 for _ in element.walk()) - 1
 
 
-def _has(element: Element, *roles: str) -> bool:
-    return any(each.role in roles for each in element.walk())
+def _shows_content(bar: Element) -> bool:
+    """Whether it has a document or an open menu. In Qt the bar's own entries are menu items too."""
+    return any(
+        inner.role in ("document", "menuitem")
+        for entry in bar.children
+        for inner in entry.walk()
+        if inner is not entry or entry.role == "document"
+    )
