@@ -20,6 +20,7 @@ _SUITES = {
     "xfce": {"x11", "xfce"},
     **{name: {"x11", "panels"} for name in ("cinnamon", "mate", "lxqt", "kde_x11", "gnome_x11")},
     "sway": {"wayland", "sway"},
+    "hyprland": {"wayland", "hyprland"},
     "gnome": {"wayland", "portal", "gnome"},
     "kde": {"wayland", "portal", "kde"},
 }

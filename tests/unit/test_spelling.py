@@ -3,7 +3,7 @@ from hypothesis import strategies as st
 
 from agentic_desktop.platforms.linux.input import xkb
 from agentic_desktop.platforms.linux.wayland.dead_keys import strokes_for
-from agentic_desktop.platforms.linux.wlroots.spare_keys import MAX_PER_BURST, SpareKeys
+from agentic_desktop.platforms.linux.wlroots.spare_keys import SpareKeys
 
 
 class German:
@@ -21,7 +21,11 @@ def test_a_character_takes_one_key_a_dead_key_or_none():
 
 @given(
     st.lists(
-        st.text(st.characters(min_codepoint=0x4E00, max_codepoint=0x4E30), min_size=1, max_size=MAX_PER_BURST),
+        st.text(
+            st.characters(min_codepoint=0x4E00, max_codepoint=0x4E30),
+            min_size=1,
+            max_size=SpareKeys(None).max_per_burst,
+        ),
         max_size=5,
     )
 )

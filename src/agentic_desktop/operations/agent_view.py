@@ -123,6 +123,8 @@ class AgentView:
         self.last_seen: dict[str, Window] = {}
         self._seen_under: object = None
         self.shows_cursor = False
+        # When its last action ended, if that was neither verified nor observed.
+        self.unseen_action_at = -math.inf
         # A digest of the last action, if its outcome is unknown.
         self.uncertain_action: int | None = None
         # From the last window list: the areas to blank at most, the closed windows, and what may cover them.

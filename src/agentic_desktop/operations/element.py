@@ -12,7 +12,7 @@ from agentic_desktop.model.text import quoted
 from agentic_desktop.operations.agent_view import ref_changed
 from agentic_desktop.operations.context import Context
 from agentic_desktop.operations.declaration import Effect, Group, Operation
-from agentic_desktop.operations.input import scrolling
+from agentic_desktop.operations.input import scrolling, selection
 from agentic_desktop.operations.input.element_target import (
     EFFECT_TIMEOUT,
     ROW_ROLES,
@@ -170,7 +170,7 @@ class ToggleElement(WithFallback):
 
 
 class SelectElement(WithFallback):
-    """Select an item or a tab, or the `option` of a drop-down or a list."""
+    """Select an item or a tab, or the `option` of a drop-down or a list. It adds to a multiple selection."""
 
     PHRASE = "Select {ref:an item}"
 
@@ -206,7 +206,9 @@ class SelectElement(WithFallback):
             if target.before.role == "tab" and target.real.via != "mouse" and not await target.wait_for(is_selected):
                 await target.click()
 
-        return await target.ensure("selected", is_selected, select)
+        done = await target.ensure("selected", is_selected, select)
+        done.note = done.note or await selection.note_on_others(target)
+        return done
 
 
 class ExpandElement(WithFallback):

@@ -45,6 +45,7 @@ def test_t5_accents_that_would_take_a_dead_key_reach_kwrite(stage, folder):
     path.touch()
     with samples.running(["kwrite", str(path)], stage.rig.environ):
         window = stage.agent.wait.window("title:accents.txt", focused=True).window.id
+        stage.agent.wait.element("textbox focused", window=window)
         assert stage.agent.keyboard.type(window=window, text=text, require_verified=True).via == "input_method"
         stage.agent.keyboard.shortcut(window=window, keys="Ctrl+S")
         until(lambda: path.read_text().rstrip() == text, "the saved text")

@@ -163,9 +163,12 @@ class KdeRig(LabRig):
     def is_asking(self):
         return self.human.eyes.find(PORTAL, "Cancel", "button")
 
-    def consent(self, button="Share"):
+    def consent(self, button=None):
         eyes = self.human.eyes
-        eyes.press(until(lambda: eyes.find(PORTAL, button, "button"), "the desktop's dialog"))
+        buttons = [button] if button else ["Share", "Approve"]  # Its name in 6.3, and in 6.7.
+        eyes.press(
+            until(lambda: next(filter(None, (eyes.find(PORTAL, b, "button") for b in buttons)), None), "the dialog")
+        )
         until(lambda: not self.is_asking(), "the dialog to close")
 
     def stop_sharing(self):

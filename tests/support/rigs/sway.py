@@ -1,81 +1,24 @@
-"""Sway in the lab. The user has a virtual keyboard and pointer of their own."""
+"""Sway in the lab."""
 
 import json
-import os
 import signal
 import subprocess
 from contextlib import contextmanager
 
-from agentic_desktop.conformance.stage import until
-from agentic_desktop.control.switch_window import WINDOW_TITLE
 from agentic_desktop.model.geometry import Rect
-from agentic_desktop.model.product import TITLE
-from agentic_desktop.platforms.linux.wayland.outputs import Outputs
-from agentic_desktop.platforms.linux.wayland.seat_keymap import SeatKeymap
-from agentic_desktop.platforms.linux.wayland.wire import Wayland
-from agentic_desktop.platforms.linux.wlroots.devices import VirtualDevices
-from support.rigs.lab import LabHuman, LabRig, Witnessed, run, wait
-
-_KEYMAP = """xkb_keymap {{
-    xkb_keycodes {{ include "evdev" }}; xkb_types {{ include "complete" }};
-    xkb_compat {{ include "complete" }}; xkb_symbols {{ include "pc+{}+inet(evdev)" }};
-}};"""
-
-
-class SwayHuman(LabHuman):
-    def __init__(self, rig):
-        super().__init__(rig)
-
-        async def connect():
-            wayland = Wayland.connect(os.environ)
-            await wayland.roundtrip()
-            self._keymap = SeatKeymap(wayland)
-            self._devices = VirtualDevices(wayland, Outputs(wayland), self._keymap)
-            await wayland.roundtrip()
-
-        wait(connect())
-
-    def use_layout(self, name):
-        async def upload():
-            self._keymap.text = _KEYMAP.format(name).encode()
-            self._devices.sync_keymap(0)
-
-        wait(upload())
-        self.tap("Shift")  # The seat takes its keymap from the keyboard that was used last.
-
-    def _send(self, event):
-        wait(self._devices.flush())
-        wait(event)
-        wait(self._devices.flush())
-
-    def move_to(self, point):
-        self._send(self._devices.move(point, None))
-
-    def press_button(self, code, down):
-        self._send(self._devices.button(code, down))
-
-    def press_key(self, code, down):
-        self._send(self._devices.key(code, down))
-
-    def sees(self):
-        until(lambda: self.rig.titled(WINDOW_TITLE), "the switch")
-        return "\n".join(seen.name for seen in self.eyes.look(TITLE))
-
-    def icon(self):
-        return until(lambda: self.rig.titled(WINDOW_TITLE), "the switch").bounds.center
-
-    def choose(self, entry):
-        seen = until(lambda: self.eyes.find(TITLE, entry), entry)
-        self.click(until(lambda: self.on_screen(seen, WINDOW_TITLE), "the switch"))
+from support.rigs.lab import LabRig, Witnessed, run
+from support.rigs.wlroots import VirtualHuman
 
 
 class SwayRig(LabRig):
     editor = "mousepad"
-    lacks = ("pointer_position", "covered_capture", "shared_modifiers", "atomic_focus_check", "takeover_of_streams")
+    lacks = ("pointer_position", "shared_modifiers", "atomic_focus_check", "takeover_of_streams")
 
     def __init__(self):
         super().__init__()
-        self.human, self._locker = SwayHuman(self), None
+        self.human, self._locker = VirtualHuman(self), None
+        if json.loads(run("swaymsg", "-t", "get_version"))["minor"] < 12:
+            self.lacks += ("covered_capture",)
         run("swaymsg", 'focus_follows_mouse no; for_window [title=".*"] floating enable')
 
     def windows(self):

@@ -39,7 +39,7 @@ BRIEFS = {
     "inspect": Brief(
         "Outline a window: a line per element, starting with its ref. … marks a cut. Any `ref` or `root` may be a "
         'selector, written like its line: `button "Save"`, `"Save"`, `textbox ~"part of name"`, `#id`, '
-        "`dialog > checkbox nth=2`. `root`: only that subtree. `skeleton`: only landmarks. `changes`: since last time. "
+        "`dialog > checkbox nth=2`. `root`: only that subtree. `skeleton`: only landmarks. `changes`: since your last outline. "
         "`compact` (default) folds toolbars into names."
     ),
     "find": Brief(
@@ -58,7 +58,7 @@ BRIEFS = {
         "Applications, by name or id.",
         {
             "launch": "waits for its window",
-            "open": "a URL or an absolute path, in `app` or the default",
+            "open": "a URL or an absolute path, in `app` or the default. Outside granted folders the user is asked",
             "close": "`force` loses unsaved work",
             "run": "a command line, with no shell, in `folder`. Each of `env` is NAME=VALUE",
             "output": "what the last program from `run`, or its `pid`, has printed, and its exit status",
@@ -75,7 +75,7 @@ BRIEFS = {
             "click": "to open a file, double-click with `mouse`",
             "get": "its whole value, states and bounds",
             "set": "a field, cell or slider",
-            "select": "an item, a tab or a list's `option`",
+            "select": "an item, a tab or a list's `option`. It adds to a multiple selection",
             "scroll": "into view, or its view `to` 0 (start) to 1 (end)",
             "menu": "open its context menu",
             "cancel": "dismiss a menu",

@@ -36,7 +36,9 @@ def _lines(operation: Operation[Any, Any], data: dict[str, Any]) -> list[str]:
     result = msgspec.convert(data, operation.result)
     first, *rest = result_lines(result) or ["Nothing."]
     if isinstance(result, StepsDone):
-        return [first, *_step_lines(result.steps), *rest[1:]]
+        steps = _step_lines(result.steps)
+        said = {line for line in steps if line.startswith("Opened ")}
+        return [first, *steps, *(line for line in rest[1:] if line not in said)]
     if isinstance(data.get("window"), str) and not isinstance(result, Acted | Captured):
         return [f"Window {data['window']}:", first, *rest]  # So no document can pass for an error.
     return [first, *rest]

@@ -21,7 +21,7 @@ def to_sandbox(value: Any) -> Any:
 
 @cache
 def _record(name: str, fields: tuple[str, ...]) -> Any:
-    return namedtuple(name, fields)
+    return namedtuple(name, fields, module="desktop")
 
 
 def from_sandbox(value: Any) -> Any:

@@ -32,6 +32,12 @@ def _new_in(context: Context, stack: list[Window], known: Collection[str]) -> li
     return [window for window in targets.listed_in(context, stack) if window.id not in known]
 
 
+async def let_effect_begin(context: Context) -> None:
+    """A model that read the state from before its action, as a batch's next step would, might repeat the action."""
+    if context.is_for_model and (left := context.view.unseen_action_at + STILL_SECONDS - time.monotonic()) > 0:
+        await context.sleep(left)
+
+
 async def observe(context: Context, what: str, earlier: set[str]) -> Observed:
     """The changes or a screenshot. The action has happened, so an error here becomes a `problem`, not its failure."""
     find_window = partial(_window_to_observe, context, context.action_target.window, earlier)

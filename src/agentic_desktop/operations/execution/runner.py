@@ -1,11 +1,12 @@
 """Running a handler, with what surrounds every call: recording, the agent's cursor and `observe`."""
 
+import time
 from contextlib import suppress
 from typing import Any
 
 from agentic_desktop.model.errors import Code, DesktopError
 from agentic_desktop.operations.context import Context, FirstActionError
-from agentic_desktop.operations.declaration import Action, Effect, Operation
+from agentic_desktop.operations.declaration import Action, Effect, Operation, Waiting
 from agentic_desktop.operations.execution import after_action, recording, window_news
 from agentic_desktop.operations.results import Acted
 
@@ -21,6 +22,8 @@ async def perform(context: Context, operation: Operation[Any, Any], arguments: A
         context.require(after_action.NEEDS[arguments.observe])
     if is_action and (arguments.observe or context.view.known_windows is None):
         windows_before = await after_action.open_windows(context)
+    if operation.effect is Effect.READ and not isinstance(arguments, Waiting):
+        await after_action.let_effect_begin(context)
     step = await recording.step_for(context, operation, arguments)
     try:
         result = await _run(context, arguments)
@@ -53,5 +56,7 @@ async def _follow_up(context: Context, arguments: Action, result: Acted, windows
             await context.overlay.point(context.agent, context.action_target.point, CURSOR_SECONDS)
     if arguments.observe:
         result.observed = await after_action.observe(context, arguments.observe, windows_before)
+    elif result.verification != "verified" and not result.observed:
+        context.view.unseen_action_at = time.monotonic()
     with suppress(DesktopError):
         await window_news.announce(context, result)

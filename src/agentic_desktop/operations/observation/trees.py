@@ -13,6 +13,8 @@ from agentic_desktop.operations.context import Context, if_supported
 from agentic_desktop.operations.observation import compacting, gaps, outline
 
 MAX_IDENTIFIED = 5000
+# A model is not told each element of a page that it has left.
+_MOST_GONE = 10
 _ROWS = ("listitem", "row", "treeitem")
 
 
@@ -79,9 +81,10 @@ class Tree:
             for element in self.root.walk()
             if before.get(element.handle) != self.lines[element.handle]
         ]
-        for handle, line in before.items():
-            if handle not in self.lines:
-                lines.append(" ".join(filter(None, ["-", self._context.view.ref_of(handle), line])))
+        gone = [(handle, line) for handle, line in before.items() if handle not in self.lines]
+        named = gone if len(gone) <= _MOST_GONE or not self._context.is_for_model else gone[: _MOST_GONE // 2]
+        lines += [" ".join(filter(None, ["-", self._context.view.ref_of(handle), line])) for handle, line in named]
+        lines += [f"- and {len(gone) - len(named)} more"] if named is not gone else []
         return paging.within_budget(lines, "use `inspect`")
 
 

@@ -6,6 +6,7 @@ from contextlib import suppress
 from agentic_desktop.platforms.linux.desktops.base import Desktop
 from agentic_desktop.platforms.linux.desktops.cinnamon.desktop import Cinnamon
 from agentic_desktop.platforms.linux.desktops.gnome.desktop import Gnome
+from agentic_desktop.platforms.linux.desktops.hyprland.desktop import Hyprland
 from agentic_desktop.platforms.linux.desktops.kde.desktop import Plasma
 from agentic_desktop.platforms.linux.desktops.lxqt.desktop import Lxqt
 from agentic_desktop.platforms.linux.desktops.mate.desktop import Mate
@@ -16,7 +17,7 @@ from agentic_desktop.platforms.linux.freedesktop.bus import Bus, BusError
 from agentic_desktop.platforms.linux.freedesktop.programs import COMMON
 
 # Several can apply at once, as LXQt does on KWin or Sway. On Wayland, the first that is running gives the adapter.
-DESKTOPS: tuple[type[Desktop], ...] = (Sway, Vela, Plasma, Gnome, Xfce, Mate, Cinnamon, Lxqt)
+DESKTOPS: tuple[type[Desktop], ...] = (Sway, Hyprland, Vela, Plasma, Gnome, Xfce, Mate, Cinnamon, Lxqt)
 PROGRAMS = COMMON.merged(*(desktop.programs for desktop in DESKTOPS))
 # It works on any X11 desktop.
 FALLBACK_LAUNCHER = Xfce.launcher

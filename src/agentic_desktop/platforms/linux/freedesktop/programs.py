@@ -67,7 +67,7 @@ COMMON = Programs(
         _PORTAL, "polkit", "policykit", "pinentry", "askpass", "screensaver(?!-(preferences|settings|demo))",
         "screenlocker", "light-locker", "^(i3|x|s|xsecure)lock",
     ),
-    lockers=("gtklock", "waylock", "hyprlock"),
+    lockers=("gtklock", "waylock"),
     switch_hosts=("xapp-sn-watcher",),
     plug_in_hosts=("budgie-panel",),
 )  # fmt: skip

@@ -12,6 +12,7 @@ from agentic_desktop.platforms.linux.session import session_of
 from agentic_desktop.platforms.linux.wayland.compositor import Access, FocusGuard, LayoutSwitch, Shell
 from agentic_desktop.platforms.linux.wayland.held_input import HeldInput
 from agentic_desktop.platforms.linux.wayland.keyboard import KeyRemapper, WaylandKeyboard
+from agentic_desktop.platforms.linux.wayland.layouts import NOT_RESTORED, ActiveLayout
 from agentic_desktop.platforms.linux.wayland.outputs import Outputs
 from agentic_desktop.platforms.linux.wayland.pointer import WaylandPointer
 from agentic_desktop.platforms.linux.wayland.screens import WaylandScreens
@@ -19,7 +20,7 @@ from agentic_desktop.platforms.linux.wayland.seat_keymap import SeatKeymap
 from agentic_desktop.platforms.linux.wayland.takeover import InferredTakeover
 from agentic_desktop.platforms.linux.wayland.windows import WaylandWindows
 from agentic_desktop.platforms.linux.wayland.wire import Wayland
-from agentic_desktop.sdk.adapter import Adapter
+from agentic_desktop.sdk.adapter import Adapter, Revoked
 from agentic_desktop.sdk.ledger import Ledger
 from agentic_desktop.sdk.parts import Takeover
 
@@ -51,8 +52,9 @@ async def assemble(
     held_input, main_loop = HeldInput(shell, access, context.ledger), MainLoopProbe()
     takeover = takeover or InferredTakeover(context.wayland, shell, held_input)
     pointer = WaylandPointer(shell, access, held_input)
+    layout = ActiveLayout(switch, held_input, lambda: context.adapter.tell(Revoked(NOT_RESTORED)))
     keyboard = WaylandKeyboard(
-        shell, held_input, guard, context.keymap, InputMethods(context.closing), switch, remapper
+        shell, held_input, guard, context.keymap, InputMethods(context.closing), layout, remapper
     )
 
     async def begin() -> None:

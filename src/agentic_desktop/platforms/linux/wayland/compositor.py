@@ -24,6 +24,8 @@ class Seat(Struct, frozen=True, kw_only=True):
     pointer: Point | None = None
     # The layout that the user chose.
     group: int = 0
+    # The one that is in effect, where the compositor tells.
+    active_group: int | None = None
     locked: int = 0
     # What is down, whoever holds it. Nothing, where the desktop does not tell or keeps devices apart.
     modifiers: int = 0
@@ -74,7 +76,7 @@ class FocusGuard(Protocol):
 
 class LayoutSwitch(Protocol):
     async def use_layout(self, group: int | None) -> None:
-        """Make another of the keymap's layouts the active one, or with None the user's again."""
+        """Make another of the keymap's layouts the active one, or with None the user's again. Or else raise."""
 
 
 class Devices(Protocol):

@@ -2,7 +2,7 @@
 
 import asyncio
 import itertools
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Protocol
@@ -15,9 +15,10 @@ from agentic_desktop.platforms.linux.freedesktop.processes import is_chromium
 from agentic_desktop.platforms.linux.input import evdev, xkb
 from agentic_desktop.platforms.linux.input.input_methods import InputMethods
 from agentic_desktop.platforms.linux.input.key_lock import key_lock
-from agentic_desktop.platforms.linux.wayland.compositor import FocusGuard, LayoutSwitch, Outcome, Seat, Shell
+from agentic_desktop.platforms.linux.wayland.compositor import FocusGuard, Outcome, Seat, Shell
 from agentic_desktop.platforms.linux.wayland.dead_keys import strokes_for
 from agentic_desktop.platforms.linux.wayland.held_input import HeldInput
+from agentic_desktop.platforms.linux.wayland.layouts import ActiveLayout
 from agentic_desktop.platforms.linux.wayland.seat_keymap import SeatKeymap
 from agentic_desktop.sdk.focus import focus_moved, focus_moved_during, require_focus
 from agentic_desktop.sdk.parts import Keyboard
@@ -33,8 +34,9 @@ POPUP_GAP_SECONDS = 0.02
 class KeyRemapper(Protocol):
     """A keyboard that brings its own keymap."""
 
-    # How many keys may be assigned for one burst.
-    max_per_burst: int
+    @property
+    def max_per_burst(self) -> int:
+        """How many keys may be assigned for one burst."""
 
     def assign(self, symbol: int) -> Stroke:
         """A spare key that gives the symbol, from the next `sync_keymap` on."""
@@ -45,18 +47,16 @@ class KeyRemapper(Protocol):
 
 @dataclass(eq=False)
 class WaylandKeyboard(Keyboard):
-    """A symbol that the active layout lacks comes from the `remapper`, or else by a `switch` to one that has it."""
+    """A symbol that the active layout lacks comes from the `remapper`, or else by a switch to one that has it."""
 
     _shell: Shell
     _held_input: HeldInput
     _guard: FocusGuard
     _keymap: SeatKeymap
     _input_methods: InputMethods
-    _switch: LayoutSwitch | None
+    _layout: ActiveLayout
     _remapper: KeyRemapper | None
     _held: dict[Key, Stroke] = field(default_factory=dict)
-    # The layout that we have made active, where that is not the user's.
-    _switched_to: int | None = None
 
     async def untypable(self, text: str, window: Window) -> str:
         if altered := await self._input_methods.altered(text):
@@ -74,8 +74,8 @@ class WaylandKeyboard(Keyboard):
     async def composed(self, text: str, window: Window) -> str:
         if self._remapper:
             return ""
-        keymap, locked = self._keymap.live, (await self._shell.seat()).locked
-        direct = {symbol for group in keymap.groups for symbol in keymap.strokes(group, locked)}
+        keymap, seat = self._keymap.live, await self._shell.seat()
+        direct = {symbol for group in self._groups(seat) for symbol in keymap.strokes(group, seat.locked)}
         return "".join(character for character in dict.fromkeys(text) if xkb.keysym(character) not in direct)
 
     @key_lock()
@@ -85,6 +85,7 @@ class WaylandKeyboard(Keyboard):
         with before_sending():
             seat = await self._held_input.wait_until_idle(of_modifiers=True)
             require_focus(seat.focus, window)
+            self._layout.note(seat)
             sequences = await self._prepare(burst, text, seat)
         transitions = taps(stroke for sequence in sequences for stroke in sequence)
         outcome = await self._send_to(window, [[each] for each in transitions] if seat.grabbed else [transitions])
@@ -103,7 +104,8 @@ class WaylandKeyboard(Keyboard):
                 if window:
                     require_focus(seat.focus, window)
                 gap = POPUP_GAP_SECONDS if seat.grabbed and seat.in_text_field else 0
-                await self._use(seat.group, seat)
+                self._layout.note(seat)
+                await self._layout.use(seat.group, seat)
                 strokes = {key: await self._stroke(key, [*self._held, *pressed], seat) for key in pressed}
             if self._remapper:
                 self._remapper.sync_keymap(seat.group)
@@ -126,10 +128,7 @@ class WaylandKeyboard(Keyboard):
     async def release(self, keep: list[Key]) -> None:
         self._hold({key: stroke for key, stroke in self._held.items() if key in keep})
         await self._held_input.release("key", (code - evdev.XKB_OFFSET for code in keycodes_of(self._held.values())))
-        if self._switch and self._switched_to is not None:
-            await self._held_input.deliver()
-            await self._switch.use_layout(None)
-            self._switched_to = None
+        await self._layout.restore()
 
     async def _prepare(self, burst: str, text: str, seat: Seat) -> list[tuple[Stroke, ...]]:
         """Activate a layout that has the start of the text, and return the strokes for as much as it has."""
@@ -142,7 +141,7 @@ class WaylandKeyboard(Keyboard):
         group = self._group_for(text, seat)
         if group is None:
             raise _not_in_any_layout()
-        await self._use(group, seat)
+        await self._layout.use(group, seat)
         strokes = self._keymap.live.strokes(group, seat.locked)
         sequences: list[tuple[Stroke, ...]] = []
         for character in burst:
@@ -171,9 +170,9 @@ class WaylandKeyboard(Keyboard):
         elif self._remapper:
             return self._remapper.assign(symbol)
         else:
-            for group in keymap.groups:
+            for group in self._groups(seat):
                 if stroke := keymap.strokes(group, seat.locked).get(symbol):
-                    await self._use(group, seat)
+                    await self._layout.use(group, seat)
                     return stroke
         raise _not_in_any_layout()
 
@@ -185,20 +184,13 @@ class WaylandKeyboard(Keyboard):
             covered = len(list(itertools.takewhile(lambda character: xkb.keysym(character) in strokes, text)))
             return lengths[group], group != active, -covered, group != seat.group
 
-        keymap, active = self._keymap.live, seat.group if self._switched_to is None else self._switched_to
-        sequences = {group: strokes_for(text[0], keymap.strokes(group, seat.locked)) for group in keymap.groups}
+        keymap, active = self._keymap.live, self._layout.group
+        sequences = {group: strokes_for(text[0], keymap.strokes(group, seat.locked)) for group in self._groups(seat)}
         lengths = {group: len(sequence) for group, sequence in sequences.items() if sequence}
         return min(lengths, key=rank, default=None)
 
-    async def _use(self, group: int, seat: Seat) -> None:
-        wanted = None if group == seat.group else group
-        if self._switch and wanted != self._switched_to:
-            if self._held_input.unconfirmed:
-                await self._held_input.deliver()  # Or the switch would overtake the keys before it.
-            self._switched_to = group
-            await self._switch.use_layout(wanted)
-            self._switched_to = wanted
-            await self._held_input.deliver()
+    def _groups(self, seat: Seat) -> Sequence[int]:
+        return self._keymap.live.groups if self._layout.can_switch else [seat.group]
 
     async def _send_to(self, window: str, steps: list[list[Transition]], gap: float = 0) -> Outcome:
         try:

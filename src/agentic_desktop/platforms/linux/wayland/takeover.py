@@ -8,11 +8,12 @@ from agentic_desktop.platforms.linux.wayland.wire import Wayland
 from agentic_desktop.sdk.parts import Takeover
 
 _NOTIFIER = "ext_idle_notifier_v1"
+_OF_IDLING, _OF_INPUT = 1, 2
 # Shorter than the gaps between keystrokes, and long enough not to wake us at each of a mouse's.
 IDLE_MILLISECONDS = 15
 # Input this soon after ours may be ours. So may later input, until the compositor has answered since.
 OURS_SECONDS, SLOWEST_SECONDS = 0.25, 3.0
-# An application that inhibits idling looks like input without end.
+# Before version 2, an application that inhibits idling looks like input without end.
 LONGEST_ACTIVITY_SECONDS = 2.0
 
 
@@ -26,9 +27,12 @@ class InferredTakeover(Takeover):
 
     def begin(self) -> None:
         if self._wayland.names_of(_NOTIFIER):
-            seat, notifier = self._wayland.bind("wl_seat", 1), self._wayland.bind(_NOTIFIER, 1)
+            seat, notifier = self._wayland.bind("wl_seat", 1), self._wayland.bind(_NOTIFIER, 2)
             notification = self._wayland.new({0: ("", self._idled), 1: ("", self._resumed)})
-            notifier.request(1, "uuu", notification.id, IDLE_MILLISECONDS, seat.id)
+            ignores_inhibitors = self._wayland.version_of(_NOTIFIER) >= 2
+            notifier.request(
+                _OF_INPUT if ignores_inhibitors else _OF_IDLING, "uuu", notification.id, IDLE_MILLISECONDS, seat.id
+            )
 
     async def human_idle(self) -> float | None:
         held_input, sent = self._held_input, self._held_input.last_input

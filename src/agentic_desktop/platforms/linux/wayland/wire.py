@@ -74,6 +74,10 @@ class Wayland:
     def names_of(self, interface: str) -> list[int]:
         return [name for name, (offered, _) in self.globals.items() if offered == interface]
 
+    def version_of(self, interface: str) -> int:
+        """0 if the compositor lacks it."""
+        return max((version for offered, version in self.globals.values() if offered == interface), default=0)
+
     def bind(self, interface: str, version: int, events: Events | None = None, name: int | None = None) -> Proxy:
         """Bind a global at this version, or at the compositor's if that is older."""
         name = self.names_of(interface)[0] if name is None else name

@@ -1,5 +1,6 @@
 """Access with no portal in between."""
 
+from collections.abc import Collection
 from functools import cached_property
 
 from PIL import Image
@@ -9,7 +10,7 @@ from agentic_desktop.model.errors import Code, DesktopError
 from agentic_desktop.model.geometry import Rect
 from agentic_desktop.platforms.linux.wayland.assembly import WaylandContext
 from agentic_desktop.platforms.linux.wayland.compositor import Devices
-from agentic_desktop.platforms.linux.wlroots import screencopy, spare_keys
+from agentic_desktop.platforms.linux.wlroots import screencopy
 from agentic_desktop.platforms.linux.wlroots.devices import VirtualDevices
 from agentic_desktop.sdk.refusals import layout_changed
 from agentic_desktop.sdk.strokes import Stroke
@@ -18,8 +19,6 @@ NO_CAPTURE = "The compositor has no screencopy protocol."
 
 
 class DirectAccess:
-    max_per_burst = spare_keys.MAX_PER_BURST
-
     def __init__(self, context: WaylandContext):
         self._context = context
         self.can_capture = bool(context.wayland.names_of(screencopy.MANAGER))
@@ -51,6 +50,13 @@ class DirectAccess:
         if output is None:
             raise layout_changed()
         return await self._screencopy.copy(output), display.bounds
+
+    @property
+    def max_per_burst(self) -> int:
+        return self._devices.spare_keys.max_per_burst
+
+    def leave_alone(self, keysym_names: Collection[str], keycodes: Collection[int]) -> None:
+        self._devices.spare_keys.leave_alone(keysym_names, keycodes)
 
     def sync_keymap(self, group: int) -> None:
         self._devices.sync_keymap(group)

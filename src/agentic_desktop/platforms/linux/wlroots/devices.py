@@ -1,5 +1,6 @@
 """The virtual pointer and keyboard."""
 
+import itertools
 import os
 import time
 from functools import reduce
@@ -40,8 +41,10 @@ class VirtualDevices:
 
     async def move(self, to: Point, origin: Point | None) -> Motion:
         whole = reduce(Rect.union, (display.bounds for display in self._outputs.displays))
-        for inset in INTO_PIXEL:
-            place = to.x - whole.x + inset, to.y - whole.y + inset, whole.width, whole.height
+        # Hyprland ignores a move within a pixel, so a window that has opened there would not get the pointer.
+        beside = [Point(to.x + (1 if to.x == whole.x else -1), to.y)] if to == origin else []
+        for point, inset in itertools.product([*beside, to], INTO_PIXEL):
+            place = point.x - whole.x + inset, point.y - whole.y + inset, whole.width, whole.height
             self._pointer.request(_MOTION_ABSOLUTE, "uuuuu", _now(), *(round(value * _SUBPIXELS) for value in place))
             self._pointer.request(_FRAME)
         return "absolute"

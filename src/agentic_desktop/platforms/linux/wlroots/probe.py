@@ -24,7 +24,8 @@ _UNSUPPORTED = {
 }
 
 
-def provide_wlroots(context: WaylandContext) -> None:
+def provide_wlroots(context: WaylandContext, why: str | None = None) -> None:
+    """`why` says what keeps a compositor from the adapter that it would otherwise have."""
     adapter, access, windows = context.adapter, DirectAccess(context), ListedWindows(context.wayland, context.programs)
 
     async def begin() -> None:
@@ -47,7 +48,7 @@ def provide_wlroots(context: WaylandContext) -> None:
     else:
         adapter.lack("windows", NO_LIST)
     for part, reason in _UNSUPPORTED.items():
-        adapter.lack(part, reason)
+        adapter.lack(part, why or reason)
 
 
 class _Displays(DisplayScreens):

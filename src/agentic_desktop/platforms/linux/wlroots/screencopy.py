@@ -1,13 +1,13 @@
 """Screenshots of a display, through wlr-screencopy."""
 
 import asyncio
-import os
 
 from PIL import Image
 
 from agentic_desktop.model.errors import Code, DesktopError
 from agentic_desktop.platforms.linux.wayland.outputs import Output
 from agentic_desktop.platforms.linux.wayland.wire import Wayland
+from agentic_desktop.platforms.linux.wlroots.shared_memory import frame_buffer
 
 MANAGER = "zwlr_screencopy_manager_v1"
 # wl_shm's formats, as Pillow names the order of their bytes.
@@ -40,27 +40,17 @@ class Screencopy:
             return event
 
         self._manager.request(0, "uiu", frame.id, 0, output.proxy.id)
-        memory = os.memfd_create("frame")
         try:
             pixel_format, width, height, stride = await next_event()
             if pixel_format not in _BYTE_ORDERS:
                 raise DesktopError(Code.UNSUPPORTED, "The display has over 8 bits a colour.", "Ask the user to set 8.")
-            os.ftruncate(memory, height * stride)
-            pool = self._wayland.new({})
-            self._shared_memory.request(0, "uhi", pool.id, memory, height * stride)
-            buffer = self._wayland.new({})
-            pool.request(0, "uiiiiu", buffer.id, 0, width, height, stride, pixel_format)
-            pool.destroy(1)
-            try:
+            with frame_buffer(self._shared_memory, pixel_format, width, height, stride) as (buffer, read):
                 frame.request(0, "u", buffer.id)
                 (flags,) = await next_event()
                 await next_event()
-            finally:
-                buffer.destroy(0)
-            pixels = os.pread(memory, height * stride, 0)
+                pixels = read()
         finally:
             frame.destroy(1)
-            os.close(memory)
         direction = -1 if flags & _UPSIDE_DOWN else 1
         image = Image.frombytes("RGB", (width, height), pixels, "raw", _BYTE_ORDERS[pixel_format], stride, direction)
         if turn := _TURNS.get(output.transform % 4):

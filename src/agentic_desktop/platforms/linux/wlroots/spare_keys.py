@@ -1,6 +1,8 @@
 """Keys that few keyboards have, remapped to symbols that the keyboard layout lacks."""
 
-from agentic_desktop.platforms.linux.input import evdev
+from collections.abc import Collection
+
+from agentic_desktop.platforms.linux.input import evdev, xkb
 from agentic_desktop.platforms.linux.wayland.seat_keymap import OUR_MARK, SeatKeymap
 from agentic_desktop.sdk.strokes import Stroke
 
@@ -8,8 +10,6 @@ from agentic_desktop.sdk.strokes import Stroke
 _KEYCODES = [
     code + evdev.XKB_OFFSET for code in (*range(183, 195), 89, 90, 91, 92, 93, 94, 117, 121, 122, 123, 124, 179, 180)
 ]
-# An application may read a key after the next keymap has come, so half of the keycodes stay as they are.
-MAX_PER_BURST = len(_KEYCODES) // 2
 
 
 class SpareKeys:
@@ -17,10 +17,26 @@ class SpareKeys:
         self._keymap = keymap
         # By symbol, the least recently used first.
         self._keycodes: dict[int, int] = {}
+        self._usable = _KEYCODES
+
+    @property
+    def max_per_burst(self) -> int:
+        """An application may read a key after the next keymap has come, so half of the keycodes stay as they are."""
+        return max(1, len(self._usable) // 2)
+
+    def leave_alone(self, keysym_names: Collection[str], keycodes: Collection[int]) -> None:
+        """Borrow none of these keys, as the user's keymap names them."""
+        symbols = set(map(xkb.keysym_named, keysym_names))
+        taken = {
+            *keycodes,
+            *(stroke.keycode for symbol in symbols if (stroke := self._keymap.live.in_any_group(symbol))),
+        }
+        self._usable = [keycode for keycode in _KEYCODES if keycode not in taken] or _KEYCODES[-1:]
+        self._keycodes = {symbol: keycode for symbol, keycode in self._keycodes.items() if keycode in self._usable}
 
     def assign(self, symbol: int) -> Stroke:
         keycode = self._keycodes.pop(symbol, None) or next(
-            (p for p in _KEYCODES if p not in self._keycodes.values()), None
+            (p for p in self._usable if p not in self._keycodes.values()), None
         )
         self._keycodes[symbol] = keycode or self._keycodes.pop(next(iter(self._keycodes)))
         return Stroke(self._keycodes[symbol])

@@ -12,11 +12,19 @@ from agentic_desktop.platforms.linux.freedesktop.bus import Bus, BusError, Remot
 
 UUID = "agentic-desktop-layer@w3bs.org"
 # As in the extension's metadata. The shell goes on running the one that it loaded at login.
-VERSION = 7
+VERSION = 8
 OLDEST_SHELL = 45
 GNOME_SHELL = "org.gnome.Shell"
 SHELL_NAME, CONTROL_NAME = f"{APP_ID}.Shell", f"{APP_ID}.Control"
 _ACTIVE, _ERROR, _OUT_OF_DATE = 1, 3, 4
+
+
+class Missing(msgspec.Struct):
+    """The APIs that this GNOME lacks, by what they are needed for."""
+
+    essential: list[str]
+    layouts: list[str]
+    screenshots: list[str]
 
 
 def folder() -> Path:
@@ -34,6 +42,10 @@ def manager(bus: Bus) -> Remote:
 def request(method: str, *arguments: Any) -> tuple[str, str, str]:
     """The member, the signature and the body of a call."""
     return "Call", "s", msgspec.json.encode([method, *arguments]).decode()
+
+
+async def missing(bus: Bus) -> Missing:
+    return msgspec.json.decode(await extension(bus).call("Missing"), type=Missing)
 
 
 async def too_old(bus: Bus) -> str | None:

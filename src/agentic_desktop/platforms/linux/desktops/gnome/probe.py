@@ -24,13 +24,31 @@ async def provide_gnome(context: WaylandContext, bus: Bus) -> None:
     # Without it nothing says which window a key or a click would reach, and there is no emergency shortcut.
     if problem := await gnome_extension.problem(bus):
         raise DesktopError(Code.UNSUPPORTED, problem, RUN_DOCTOR)
+    missing = await gnome_extension.missing(bus)
+    if missing.essential:
+        raise DesktopError(Code.UNSUPPORTED, f"{_lacks(missing.essential)} Update the layer.", RUN_DOCTOR)
     shell = GnomeShell(bus, context.programs)
     access, report = await portal_access(context, bus, PortalFeatures())
-    report.append(Capability("windows", "available", "Through the Shell extension, covered and minimized ones too."))
+    if missing.screenshots:
+        report.append(
+            Capability("windows", "degraded", f"No screenshots of covered ones. {_lacks(missing.screenshots)}")
+        )
+    else:
+        report.append(
+            Capability("windows", "available", "Through the Shell extension, covered and minimized ones too.")
+        )
+    if missing.layouts:
+        only_active = Capability("keyboard", "degraded", f"Only the active layout's keys. {_lacks(missing.layouts)}")
+        report = [only_active if line.name == "keyboard" and line.status != "unsupported" else line for line in report]
     report.append(Capability("takeover", "available", "Every key, button and movement."))
-    held_input = await assemble(context, shell, access, ScriptedFocusGuard(shell), report, switch=shell, takeover=shell)
+    switch = None if missing.layouts else shell
+    held_input = await assemble(context, shell, access, ScriptedFocusGuard(shell), report, switch, takeover=shell)
     adapter.provide("input_method", GnomeInputMethod(shell, held_input), "Any text, into Wayland applications' fields.")
     provide_clipboard(adapter, context.closing, services.GnomeSelection(shell), "Through the shell and Xwayland.")
     adapter.provide("notifications", services.GnomeNotifications(shell), "The shell's own list.")
     adapter.provide("overlay", Drawings(services.GnomeCanvas(shell)), "Drawn by the shell.")
     adapter.provide("launcher", services.GnomeLauncher(shell), "The overview's applications.")
+
+
+def _lacks(apis: list[str]) -> str:
+    return f"This GNOME lacks {', '.join(apis)}."

@@ -4,7 +4,7 @@ from contextlib import suppress
 
 from agentic_desktop.model.desktop import Capability
 from agentic_desktop.model.errors import Code, DesktopError
-from agentic_desktop.platforms.linux.desktops.kde import kwin, kwin_helper, trusted
+from agentic_desktop.platforms.linux.desktops.kde import kwin, kwin_helper, needs, trusted
 from agentic_desktop.platforms.linux.desktops.kde.script import Script
 from agentic_desktop.platforms.linux.desktops.kde.shell import KwinShell
 from agentic_desktop.platforms.linux.freedesktop.bus import Bus
@@ -19,7 +19,7 @@ _ALT_AND_SUPER = 1 << 3 | 1 << 6
 
 async def provide_kde(context: WaylandContext, bus: Bus) -> None:
     context.adapter.backend = "kde"
-    if reason := await kwin.too_old(bus):
+    if reason := await kwin.too_old(bus) or await needs.problem(bus):
         raise DesktopError(Code.UNSUPPORTED, reason, "Use an X11 session.")
     script = Script(bus, lambda: context.adapter.tell(Revoked("KWin stopped running the layer's script.")))
     context.closing.push_async_callback(script.unload)

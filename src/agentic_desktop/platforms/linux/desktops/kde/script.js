@@ -19,8 +19,11 @@ function kindOf(window) {
     return window.dialog || window.transient ? 'dialog' : 'normal';
 }
 
+// From 6.7 on, each screen can show another desktop.
+const desktopOn = output => output && workspace.currentDesktopForScreen?.(output) || workspace.currentDesktop;
+
 function isVisible(window) {
-    const onDesktop = window.onAllDesktops || window.desktops.includes(workspace.currentDesktop);
+    const onDesktop = window.onAllDesktops || window.desktops.includes(desktopOn(window.output));
     const inActivity = !window.activities.length || window.activities.includes(workspace.currentActivity);
     return onDesktop && inActivity && !window.minimized && !window.hidden;
 }

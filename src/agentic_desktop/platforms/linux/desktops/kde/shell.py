@@ -2,9 +2,9 @@
 
 import asyncio
 from collections.abc import Callable
-from contextlib import suppress
 from typing import Any
 
+from msgspec.structs import replace
 from PIL import Image
 
 from agentic_desktop.model.desktop import Window
@@ -22,6 +22,8 @@ from agentic_desktop.platforms.linux.wayland.wire import Proxy
 # XKB's masks by the protocol's keys: Caps Lock and Num Lock; then Alt, Control, Shift, Meta and AltGr.
 _LOCKS = {0: 1 << 1, 1: 1 << 4}
 _MODIFIERS = {3: 1 << 3, 4: 1 << 2, 5: 1 << 0, 6: 1 << 6, 7: 1 << 7}
+# The service exists only with several layouts.
+_NO_SERVICE = ("ServiceUnknown", "NameHasNoOwner", "UnknownObject")
 
 
 class KwinShell(ScriptedShell):
@@ -37,7 +39,8 @@ class KwinShell(ScriptedShell):
 
     async def begin(self) -> None:
         await self._script.load()
-        if connection := await trusted.connection():
+        is_open_to_all = self._wayland.names_of(KEY_STATES)
+        if connection := self._wayland if is_open_to_all else await trusted.connection():
             self._wayland = connection
             self._key_states = connection.bind(KEY_STATES, 5, {0: ("uu", self._on_key_state)})
 
@@ -51,9 +54,10 @@ class KwinShell(ScriptedShell):
     async def seat(self) -> Seat:
         if self._key_states:
             self._key_states.request(0)
-        seat, group, _ = await asyncio.gather(self.ask(Seat, "seat"), self._user_group(), self.drain())
+        seat, active, _ = await asyncio.gather(self.ask(Seat, "seat"), self._active_group(), self.drain())
         locked, modifiers = self._mask(_LOCKS), self._mask(_MODIFIERS)
-        return Seat(focus=seat.focus, pointer=seat.pointer, group=group, locked=locked, modifiers=modifiers)
+        group = next(iter(self._ledger["layout"]), active)
+        return replace(seat, group=group, active_group=active, locked=locked, modifiers=modifiers)
 
     async def drain(self) -> None:
         for _ in range(2):  # The first may be answered in the same turn of KWin's loop as the input, and before it.
@@ -61,16 +65,20 @@ class KwinShell(ScriptedShell):
 
     async def use_layout(self, group: int | None) -> None:
         if group is None and not self._ledger["layout"]:
-            return
-        user_group = await self._user_group()
+            return None
+        (user_group,) = self._ledger["layout"] or [await self._active_group()]
         self._ledger.replace("layout", [user_group])
         try:
-            await self._layouts.call("setLayout", "u", user_group if group is None else group)
+            is_done = await self._layouts.call("setLayout", "u", user_group if group is None else group)
         except BusError as error:
+            if error.name.endswith(_NO_SERVICE) and group is None:
+                return self._ledger.replace("layout", ())
             raise DesktopError(Code.FAILED, f"KWin did not switch the layout: {error}.", "Try again.") from None
-        finally:
-            if group is None:
-                self._ledger.replace("layout", ())
+        if group is None:  # If it was refused, the user has removed that layout.
+            self._ledger.replace("layout", ())
+        elif not is_done:
+            raise DesktopError(Code.FAILED, "KWin refused to switch the layout.", "Try again.")
+        return None
 
     async def screenshot_of(self, window: Window) -> Image.Image:
         return await trusted.screenshot_of(window.id, await self.ask(Point, "primary"))
@@ -82,9 +90,12 @@ class KwinShell(ScriptedShell):
     def _mask(self, masks: dict[int, int]) -> int:
         return sum(mask for key, mask in masks.items() if self._states.get(key))
 
-    async def _user_group(self) -> int:
-        for group in self._ledger["layout"]:
-            return group
-        with suppress(BusError):  # The service exists only with several layouts.
+    async def _active_group(self) -> int:
+        try:
             return int(await self._layouts.call("getLayout"))
-        return 0
+        except BusError as error:
+            if error.name.endswith(_NO_SERVICE):
+                return 0
+            raise DesktopError(
+                Code.FAILED, f"KWin did not say which layout is active: {error}.", "Try again."
+            ) from None

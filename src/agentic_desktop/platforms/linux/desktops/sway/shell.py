@@ -5,34 +5,32 @@ import itertools
 import re
 import time
 from collections.abc import AsyncIterator, Callable
-from contextlib import suppress
-from functools import cached_property
 from typing import Any
 
-import xcffib
 from PIL import Image
 
 from agentic_desktop.model.desktop import Window, WindowState, Workspace
 from agentic_desktop.model.errors import Code, DesktopError
 from agentic_desktop.model.geometry import Point, Rect
 from agentic_desktop.platforms.linux.desktops.sway import ipc
-from agentic_desktop.platforms.linux.desktops.sway.tree import focused_x11_window, stack_of, x11_windows
+from agentic_desktop.platforms.linux.desktops.sway.tree import focused_x11_window, identifier_of, stack_of, x11_windows
 from agentic_desktop.platforms.linux.freedesktop.programs import LOCKED, Programs
 from agentic_desktop.platforms.linux.wayland.compositor import Seat, Shell
-from agentic_desktop.platforms.linux.x11.server import XServer
-from agentic_desktop.platforms.linux.x11.toplevels import Toplevels, window_id
-from agentic_desktop.platforms.linux.x11.windows import X11Windows
+from agentic_desktop.platforms.linux.wayland.wire import Wayland
+from agentic_desktop.platforms.linux.wlroots import window_capture
+from agentic_desktop.platforms.linux.wlroots.xwayland import Xwayland
+from agentic_desktop.platforms.linux.x11.toplevels import window_id
 from agentic_desktop.sdk.change_counter import ChangeCounter
 from agentic_desktop.sdk.refusals import no_workspaces
 
-NO_COVERED_CAPTURE = "Sway cannot capture a window that is covered or on another workspace."
-XWAYLAND_TIMEOUT = 0.5
 # Sway waits up to 0.2 s for applications to take a change, and a new window can be behind one other change.
 DRAWN_SECONDS = 0.45
 
 
 class SwayShell(Shell):
-    def __init__(self, programs: Programs, on_lock: Callable[[], None]):
+    def __init__(self, wayland: Wayland, programs: Programs, on_lock: Callable[[], None]):
+        self._wayland = wayland
+        self._xwayland = Xwayland(programs)
         self._programs = programs
         self._on_lock = on_lock
         self._counter = ChangeCounter()
@@ -115,14 +113,12 @@ class SwayShell(Shell):
         )
 
     async def drain(self) -> None:
-        """Sway passes input on as it reads it. Xwayland lags, most of all when it has a keymap to compile."""
+        """Sway passes input on as it reads it."""
         if x11_window := focused_x11_window(await _ask(ipc.GET_TREE)):
-            with suppress(OSError, xcffib.ConnectionException):
-                for _ in range(2):  # The first ping may be read before the input.
-                    await self._x11_windows.catch_up(hex(x11_window), XWAYLAND_TIMEOUT)
+            await self._xwayland.catch_up(x11_window)
 
     async def screenshot_of(self, window: Window) -> Image.Image:
-        raise DesktopError(Code.UNSUPPORTED, NO_COVERED_CAPTURE, "Use `windows focus`, or capture the display.")
+        return await window_capture.screenshot_of(self._wayland, identifier_of(await self._tree(), window.id))
 
     async def _tree(self) -> Any:
         if self._programs.locker_is_running():  # Sway announces no lock, and would pass our keys to the locker.
@@ -133,21 +129,8 @@ class SwayShell(Shell):
     def _x11_menus(self, tree: Any) -> tuple[Rect, ...] | None:
         """Xwayland knows the popups that Sway does not list."""
         listed = set(map(window_id, x11_windows(tree)))
-        with suppress(OSError, xcffib.ConnectionException):
-            return tuple(w.surface for w in self._x11_toplevels.stack() if w.visible and w.id not in listed)
-        return None
-
-    @cached_property
-    def _xwayland(self) -> XServer:
-        return XServer()
-
-    @cached_property
-    def _x11_toplevels(self) -> Toplevels:
-        return Toplevels(self._xwayland, self._programs)
-
-    @cached_property
-    def _x11_windows(self) -> X11Windows:
-        return X11Windows(self._xwayland, self._x11_toplevels)
+        known = self._xwayland.windows()
+        return None if known is None else tuple(w.surface for w in known if w.visible and w.id not in listed)
 
     async def _watch_for_locker(self) -> None:
         await self._programs.until_locked()

@@ -42,6 +42,11 @@ def x11_windows(root: Any) -> list[int]:
     return [view["window"] for view in _views(root) if view.get("window")]
 
 
+def identifier_of(root: Any, window: str) -> str | None:
+    """The window's name in the protocol that captures it, from Sway 1.11 on."""
+    return next((view.get("foreign_toplevel_identifier") for view in _views(root) if str(view["id"]) == window), None)
+
+
 def focused_x11_window(root: Any) -> int | None:
     return next((view.get("window") for view in _views(root) if view["focused"]), None)
 

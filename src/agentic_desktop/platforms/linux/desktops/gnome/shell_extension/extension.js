@@ -7,6 +7,7 @@ import {Drawings} from './drawings.js';
 import {FocusGuard} from './guard.js';
 import {Input} from './input.js';
 import * as Menus from './menus.js';
+import {missing} from './needs.js';
 import {Notifications} from './notifications.js';
 import {keepOsdLevels} from './osd_levels.js';
 import {Switch} from './panel.js';
@@ -61,7 +62,7 @@ export default class AgenticDesktopLayer extends Extension {
                 drain,
                 guardFocus: id => this._guard.begin(id),
                 endGuard: () => this._guard.finish(),
-                useLayout: group => this._input.useLayout(group),
+                useLayout: group => this._input.layouts.use(group),
                 takesText: id => this._input.takesText(id),
                 commit: (id, text) => this._input.commit(id, text),
                 clipboardTypes: () => clipboard.types(),
@@ -73,6 +74,7 @@ export default class AgenticDesktopLayer extends Extension {
                 draw: (...drawing) => this._drawings.draw(...drawing),
                 erase: name => this._drawings.erase(name),
             },
+            missing,
             onControlLost: () => this._rest(),
         });
         this._raiser = new Windows.Raiser(pid => pid === this._service.controlPid);

@@ -1,9 +1,9 @@
 // The state of input. Nothing here sends a key or a click: those go through the portal.
 import Clutter from 'gi://Clutter';
 import GLib from 'gi://GLib';
-import {getKeyboardManager} from 'resource:///org/gnome/shell/misc/keyboardManager.js';
 import * as Main from 'resource:///org/gnome/shell/ui/main.js';
 
+import {Layouts} from './layouts.js';
 import {drain, seat} from './queues.js';
 import {focusedId} from './windows.js';
 
@@ -13,16 +13,14 @@ const MODIFIERS = 0b11001101;
 const BUTTONS = [1, 2, 3].map(number => Clutter.ModifierType[`BUTTON${number}_MASK`]);
 
 const seconds = () => GLib.get_monotonic_time() / 1e6;
-const humansGroup = () => getKeyboardManager().currentLayout?.groupIndex ?? 0;
 
 export class Input {
-    constructor() {
-        this._switched = false;
-    }
+    layouts = new Layouts();
 
     // Virtual devices all have one name, so those that appear from now on count as the layer's.
     begin() {
         this.end();
+        this.layouts.begin();
         // Not a WeakSet: a device's wrapper would be collected, and come back as a stranger.
         this._ours = new Set();
         this._humanAt = null;
@@ -39,8 +37,9 @@ export class Input {
     end() {
         seat().disconnectObject(this);
         global.backend.disconnectObject(this);
-        if (this._switched)
-            drain().then(() => this.useLayout(null)).catch(logError);
+        this.layouts.end();
+        if (this.layouts.isSwitched)
+            drain().then(() => this.layouts.use(null)).catch(logError);
     }
 
     seat() {
@@ -49,7 +48,8 @@ export class Input {
         return {
             focus: focusedId(),
             pointer: {x, y},
-            group: humansGroup(),
+            group: this.layouts.users,
+            active_group: this.layouts.active,
             locked: state & LOCKS,
             modifiers: state & MODIFIERS,
             buttons: BUTTONS.filter(mask => state & mask).length,
@@ -63,16 +63,6 @@ export class Input {
     async humanIdle() {
         await new Promise(resolve => GLib.idle_add(GLib.PRIORITY_LOW, () => resolve()));
         return this.seat().human_idle;
-    }
-
-    // The input source that the user sees stays as it is.
-    async useLayout(group) {
-        this._switched = group !== null;
-        const index = group ?? humansGroup();
-        if (global.backend.lock_layout_group)
-            global.backend.lock_layout_group(index);
-        else
-            await new Promise(resolve => global.backend.set_keymap_layout_group_async(index, null, resolve));
     }
 
     takesText(id) {

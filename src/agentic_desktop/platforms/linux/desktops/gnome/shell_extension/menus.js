@@ -30,6 +30,9 @@ const MENUS = {
 
 let lent = null;
 
+// GNOME 51 takes optional parameters in place of a flag.
+const atOnce = menu => menu.open.length ? false : {animate: false};
+
 // Like `takeOut`, it returns the function that undoes it.
 function hide(actor) {
     let isWanted = actor.visible, isGone = false;
@@ -78,7 +81,7 @@ export function open(which) {
     const {menu} = found;
     lent = {...found, name: menu.actor.accessible_name ?? '', restorers: found.withhold()};
     menu.actor.accessible_name = found.title;
-    menu.open(false);
+    menu.open(atOnce(menu));
     // Once it has faded out, or the user opens it again before that.
     lent.handlers = [menu.connect('menu-closed', giveBack), menu.connect('open-state-changed', (_menu, isOpen) => {
         if (isOpen)
@@ -88,7 +91,7 @@ export function open(which) {
 }
 
 export function close() {
-    lent?.menu.close(false);
+    lent?.menu.close(atOnce(lent.menu));
     if (lent)
         giveBack();
 }

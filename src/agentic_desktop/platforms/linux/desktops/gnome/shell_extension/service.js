@@ -11,6 +11,7 @@ const INTERFACE = `<node><interface name="${NAME}">
     <arg name="result" type="s" direction="out"/>
     <arg name="picture" type="ay" direction="out"/>
   </method>
+  <method name="Missing"><arg name="byPurpose" type="s" direction="out"/></method>
   <signal name="Chosen"><arg name="command" type="s"/></signal>
 </interface></node>`;
 
@@ -27,7 +28,8 @@ export class Service {
     workers = [];
     controlPid = null;
 
-    constructor({control, worker, onControlLost}) {
+    constructor({control, worker, missing, onControlLost}) {
+        this._missing = missing;
         this._methods = {control, worker};
         this._control = null;
         this._lastWorker = {};
@@ -56,6 +58,11 @@ export class Service {
     tellControl(command) {
         if (this._control)
             Gio.DBus.session.emit_signal(this._control, PATH, NAME, 'Chosen', new GLib.Variant('(s)', [command]));
+    }
+
+    // For anyone: it tells nothing of the desktop's content.
+    Missing() {
+        return JSON.stringify(this._missing());
     }
 
     async CallAsync([request], invocation) {
