@@ -85,7 +85,6 @@ def test_a_calculation_is_recorded_and_replayed_after_a_restart(call):
 def test_a_form_in_a_browser_that_was_open_before_enable(stage, call, folder, browser):
     (photo := folder / "photo.txt").write_text("a picture")
     stage.agent.disable()
-    stage.tap("Shift")  # Until then Sway has no keymap to give, and Chromium crashes without one.
     with samples.sample(stage.rig.environ, browser, kind="form") as state:
         until(lambda: state.loaded, "the page", 90)
         stage.enable()
@@ -179,8 +178,6 @@ def test_rename_a_file_and_drag_it_into_a_folder(call, folder):
     if app == "thunar":  # Its icon view has no elements.
         call("menu", "choose", path="View > List View", window=window)
         call("wait", "still", window=window, duration=0.3)
-    if DESKTOP == "sway":  # The first click after that menu may only leave the menu bar.
-        call("mouse", "click", ref=f'{role} "Archive"', window=window, focus=True)
     call("mouse", "click", ref=f'{role} "draft.txt"', window=window, focus=True)
     call("wait", "element", ref=f'{role} "draft.txt" selected', window=window)
     call("keyboard", "press", window=window, key="F2")

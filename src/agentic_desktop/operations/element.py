@@ -24,11 +24,10 @@ from agentic_desktop.operations.input.expanding import (
     choose,
     escape,
     expand_or_collapse,
-    has_open_menu,
     opened_a_popup,
     options_of,
 )
-from agentic_desktop.operations.input.real_input import WithFallback
+from agentic_desktop.operations.input.real_input import WithFallback, has_open_menu
 from agentic_desktop.operations.input.text import MAX_TEXT, PlainText, plain_text
 from agentic_desktop.operations.input.values import set_value
 from agentic_desktop.operations.observation.waiting import poll_until
@@ -315,9 +314,7 @@ class CancelElement(WithFallback):
             return not await has_open_menu(context, target.window)
 
         was_open = bool(target.window.popups) or await has_open_menu(context, target.window)
-        if target.before.role == "menu" and target.real.can_escape:
-            await target.real.escape_menus()  # Closed through accessibility, GTK 3's menu bar keeps the keyboard.
-        else:
+        if not (target.before.role == "menu" and await target.real.leave_menu_bar()):
             await target.perform("cancel", partial(escape, target))
         closed = was_open and await poll_until(context, has_closed, bool, EFFECT_TIMEOUT)
         return target.done(closed)

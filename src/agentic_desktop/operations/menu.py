@@ -274,9 +274,7 @@ async def _close(real: RealInput, opener: Element, may_escape: bool = True) -> b
         return not targets.with_popups(window, await context.windows.stack()).popups
 
     with suppress(DesktopError):
-        if may_escape and await real.look() and real.can_escape:
-            await real.escape_menus()  # Closed through accessibility, GTK 3's menu bar keeps the keyboard.
-        else:
+        if not (may_escape and await real.leave_menu_bar()):
             await context.accessibility.perform(opener.handle, "cancel")
         return await poll_until(context, is_closed, bool, 0.5)
     return False

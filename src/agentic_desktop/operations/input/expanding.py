@@ -3,7 +3,6 @@
 from functools import partial
 from typing import Literal
 
-from agentic_desktop.model.desktop import Window
 from agentic_desktop.model.elements import Element
 from agentic_desktop.model.errors import Code, DesktopError
 from agentic_desktop.operations.context import Context
@@ -15,6 +14,7 @@ from agentic_desktop.operations.input.element_target import (
     ElementTarget,
     has_state,
 )
+from agentic_desktop.operations.input.real_input import has_open_menu
 from agentic_desktop.operations.observation.trees import WindowTree
 from agentic_desktop.operations.observation.waiting import poll_until
 from agentic_desktop.operations.targeting import labels, locator, surfaces, targets
@@ -103,11 +103,6 @@ async def _confirm_choice(target: ElementTarget, name: str) -> ElementChanged:
     return target.done(True, await target.require("showing that option", shows_it, 1000))
 
 
-async def has_open_menu(context: Context, window: Window) -> bool:
-    tree = await WindowTree.if_open(context, window)
-    return bool(tree and surfaces.open_menus(tree.root))
-
-
 async def opened_a_popup(target: ElementTarget) -> ElementChanged:
     context, was_expanded = target.context, "expanded" in target.before.states
 
@@ -145,7 +140,8 @@ async def expand_or_collapse(target: ElementTarget, action: Literal["expand", "c
         return await target.ensure("expanded" if wanted else "collapsed", has_state("expanded", wanted), act)
     if target.before.role not in ("combobox", "menu"):
         raise DesktopError(Code.UNSUPPORTED, f"{target.ref} has nothing to {action}.", "Use `element click`.")
-    await act()
+    if wanted or target.before.role != "menu" or not await target.real.leave_menu_bar():
+        await act()
     return target.done(note="The element does not report whether it is open.")
 
 

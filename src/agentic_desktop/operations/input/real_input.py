@@ -17,8 +17,9 @@ from agentic_desktop.model.policies import Permission
 from agentic_desktop.model.text import quoted
 from agentic_desktop.operations.context import Context
 from agentic_desktop.operations.input import chords, paging_lists, scrolling
+from agentic_desktop.operations.observation.trees import WindowTree
 from agentic_desktop.operations.observation.waiting import poll_until
-from agentic_desktop.operations.targeting import locator, targets
+from agentic_desktop.operations.targeting import locator, surfaces, targets
 from agentic_desktop.operations.targeting.coordinates import OutOfViewError, PointResolver
 
 # The most intrusive route that a command took. `focus` is accessibility, once the window had been given the focus.
@@ -34,6 +35,11 @@ AIMING_TIMEOUT = 2.0
 _AIMING_PAUSE = 0.05
 _KEYS_AT_ONCE = 16
 _SPIN_TEXT_WIDTH = 24
+
+
+async def has_open_menu(context: Context, window: Window) -> bool:
+    tree = await WindowTree.if_open(context, window)
+    return bool(tree and surfaces.open_menus(tree.root))
 
 
 class WithFallback(locator.OnElement, kw_only=True):
@@ -122,9 +128,17 @@ class RealInput:
             self.via = "keyboard"
             await self.context.windows.catch_up(self.window.id, CATCH_UP_TIMEOUT)
 
-    @property
-    def can_escape(self) -> bool:
-        return self.is_available and self.window.focused and bool(self.window.popups)
+    async def leave_menu_bar(self) -> bool:
+        """Whether it could close an open menu by Escape. Closed otherwise, GTK 3's bar keeps the keys and a click."""
+        if not (self.is_available and (await self.look()).focused):
+            return False
+        if self.window.popups:
+            await self.escape_menus()
+        elif await has_open_menu(self.context, self.window):  # Sway and Hyprland list no popups.
+            await self.press("Escape")
+        else:
+            return False
+        return True
 
     async def escape_menus(self) -> None:
         """Press Escape for as long as that closes a popup. One more would close a dialog."""

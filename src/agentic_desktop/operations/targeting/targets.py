@@ -173,7 +173,9 @@ def require_no_users_menu(context: Context, stack: list[Window]) -> None:
         w.visible and w.kind == "popup" and not w.foreign and (w.protected or belongs_to_control(context, w))
         for w in stack
     ):
-        raise DesktopError(Code.PAUSED, "The user has the tray's menu or a lock screen open.", "Try again shortly.")
+        raise DesktopError(
+            Code.PAUSED, "The user has the tray's menu, a launcher or a lock screen open.", "Try again shortly."
+        )
 
 
 def require_operable(context: Context, window: Window, stack: list[Window]) -> None:

@@ -1,6 +1,7 @@
 """Images above all windows, through the layer shell, which KWin has too."""
 
 import os
+from collections.abc import Callable
 
 from PIL import Image
 
@@ -11,7 +12,7 @@ from agentic_desktop.platforms.linux.wayland.wire import Proxy, Wayland
 SHELL = "zwlr_layer_shell_v1"
 _OVERLAY, _TOP_LEFT, _IGNORING_PANELS, _ARGB = 3, 1 | 4, -1, 0
 _SET_SIZE, _SET_ANCHOR, _SET_EXCLUSIVE_ZONE, _SET_MARGIN, _ACK_CONFIGURE, _DESTROY = 0, 1, 2, 3, 6, 7
-_ATTACH, _SET_INPUT_REGION, _COMMIT = 1, 5, 6
+_ATTACH, _FRAME, _SET_INPUT_REGION, _COMMIT = 1, 3, 5, 6
 # By this name KWin knows a window that must not get the focus.
 _NAMESPACE = "on-screen-display"
 
@@ -56,6 +57,12 @@ class LayerCanvas:
     async def remove(self, name: str) -> None:
         for proxy, destructor in self._shown.pop(name, ()):
             proxy.destroy(destructor)
+
+    def when_drawn(self, callback: Callable[[], None]) -> None:
+        """Call it as the compositor next draws each image, which it does not while that is covered."""
+        for _, (surface, _), _ in self._shown.values():
+            surface.request(_FRAME, "u", self._wayland.new({0: ("", callback)}).id)
+            surface.request(_COMMIT)
 
     def _buffer_of(self, image: Image.Image) -> Proxy:
         with os.fdopen(os.memfd_create("drawing"), "wb", buffering=0) as memory:

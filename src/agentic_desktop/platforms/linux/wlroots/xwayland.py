@@ -3,9 +3,11 @@
 from contextlib import suppress
 from functools import cached_property
 
+import psutil
 import xcffib
 
 from agentic_desktop.model.desktop import Window
+from agentic_desktop.platforms.linux.freedesktop.processes import program_of
 from agentic_desktop.platforms.linux.freedesktop.programs import Programs
 from agentic_desktop.platforms.linux.x11.server import XServer
 from agentic_desktop.platforms.linux.x11.toplevels import Toplevels
@@ -15,14 +17,14 @@ TIMEOUT = 0.5
 
 
 class Xwayland:
-    """It connects at the first use, since that can start Xwayland."""
-
     def __init__(self, programs: Programs):
         self._programs = programs
 
     def windows(self) -> list[Window] | None:
-        with suppress(OSError, xcffib.ConnectionException):
-            return self._toplevels.stack()
+        """None if it is not running. Connecting would start it."""
+        if "_server" in vars(self) or any(program_of(pid) == "Xwayland" for pid in psutil.pids()):
+            with suppress(OSError, xcffib.ConnectionException):
+                return self._toplevels.stack()
         return None
 
     async def catch_up(self, window: int | None = None) -> None:

@@ -1,5 +1,7 @@
 """The keyboard part."""
 
+import asyncio
+
 from agentic_desktop.model.desktop import Window
 from agentic_desktop.model.errors import Code, DesktopError
 from agentic_desktop.model.input import KeyEvent
@@ -19,6 +21,9 @@ from agentic_desktop.sdk.strokes import Stroke, Transition, is_shortcut, key_tra
 # The most characters that are in doubt if the focus moves.
 BURST = 16
 QUEUE_TIMEOUT = 1.0
+# Windows 11's Notepad repeats a later character in place of those that came faster: rustdesk/rustdesk#15243.
+NOTEPAD_SECONDS = 0.02
+_NOTEPAD = "Notepad"
 # Applications take these as keys, and drop or misread them as characters.
 _AS_KEYS = {"\n": Key("Enter"), "\t": Key("Tab")}
 
@@ -41,10 +46,14 @@ class Win32Keyboard(Keyboard):
         with before_sending():
             await self._held_input.wait_for_user(MODIFIERS)
         _require_target(window)
+        is_paced = toplevels.class_of(toplevels.hwnd_of(window)) == _NOTEPAD
         for count, character in enumerate(burst):  # Each waits for every program's hooks, which takes a while.
             if count:
                 require_focus_kept(_focus(), window, count)
             self._windows.send(sending.character(character))
+            if is_paced:
+                await self._windows.catch_up(window, QUEUE_TIMEOUT)
+                await asyncio.sleep(NOTEPAD_SECONDS)
         all_sent()
         # A key goes to the window that has the focus when the application takes it from its queue.
         await self._windows.catch_up(window, QUEUE_TIMEOUT)

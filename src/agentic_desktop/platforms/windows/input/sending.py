@@ -31,7 +31,7 @@ system_metric = declare("user32", "GetSystemMetrics", w.INT, w.INT)
 _send_input = declare("user32", "SendInput", w.UINT, w.UINT, ctypes.POINTER(Event), w.INT)
 _milliseconds = declare("kernel32", "GetTickCount", w.DWORD)
 
-# Other programs can tell our input by it. Anyone can copy it, so nothing of ours relies on it.
+# It tells our input from the user's. A program that copies it can only fail to pause the agents.
 TAG = 0x77336273
 _VIRTUAL_SCREEN = 76, 77, 78, 79
 _ABSOLUTE_MOVE = 0x1 | 0x2000 | 0x4000 | 0x8000  # Uncoalesced, and across all displays.

@@ -1,4 +1,4 @@
-"""The takeover part. Low-level hooks say whether an event was injected, and any other is the user's."""
+"""The takeover part. Any event but the layer's is the user's, who may have an on-screen keyboard or an eye tracker."""
 
 import asyncio
 import ctypes
@@ -6,6 +6,7 @@ import time
 from ctypes import wintypes as w
 from functools import partial
 
+from agentic_desktop.platforms.windows.input.sending import TAG
 from agentic_desktop.sdk.parts import Session, Takeover
 from agentic_desktop.system.windows.api import LRESULT, ULONG_PTR, declare
 from agentic_desktop.system.windows.messages import MessageThread
@@ -14,7 +15,7 @@ _Hook = ctypes.WINFUNCTYPE(LRESULT, w.INT, w.WPARAM, w.LPARAM)
 
 
 class _KeyEvent(ctypes.Structure):
-    _fields_ = (("virtual", w.DWORD), ("scan", w.DWORD), ("flags", w.DWORD))
+    _fields_ = (("virtual", w.DWORD), ("scan", w.DWORD), ("flags", w.DWORD), ("time", w.DWORD), ("tag", ULONG_PTR))
 
 
 class _MouseEvent(ctypes.Structure):
@@ -31,8 +32,6 @@ _KEY_INJECTED, _KEY_UP, _MOUSE_INJECTED = 0x10, 0x80, 0x1
 _BUTTON_RELEASES = (0x202, 0x205, 0x208, 0x20C)
 # The Ctrl that Windows adds to AltGr, whoever pressed that.
 _WITH_ALTGR = 0x21D
-# What Windows injects for a finger or a pen.
-_TOUCH_MASK, _TOUCH = 0xFFFFFF00, 0xFF515700
 # Every event waits for a hook. After one of the user's there is none for this long, so their mouse stays smooth.
 UNHOOKED_SECONDS = 0.1
 # Windows silently drops a hook that was once too slow.
@@ -102,7 +101,7 @@ class UserInput(Session, Takeover):
 def _is_from_user(kind: int, message: int, details: int) -> bool:
     if kind == _KEYBOARD:
         key = _KeyEvent.from_address(details)
-        return not key.flags & (_KEY_INJECTED | _KEY_UP) and key.scan != _WITH_ALTGR
+        is_ours = key.flags & _KEY_INJECTED and key.tag == TAG
+        return not (is_ours or key.flags & _KEY_UP or key.scan == _WITH_ALTGR)
     mouse = _MouseEvent.from_address(details)
-    is_real = not mouse.flags & _MOUSE_INJECTED or mouse.tag & _TOUCH_MASK == _TOUCH
-    return is_real and message not in _BUTTON_RELEASES
+    return not (mouse.flags & _MOUSE_INJECTED and mouse.tag == TAG) and message not in _BUTTON_RELEASES

@@ -109,8 +109,10 @@ class Scene(Struct, kw_only=True):
         spans = [
             (box.width >= each.width * 0.9, box.height >= each.height * 0.9) for each in self._display(layer.monitor)
         ]
-        kind: WindowKind = "panel" if (True, False) in spans or (False, True) in spans else "popup"
-        if layer.level == _BACKGROUND or (layer.level == _BOTTOM and (True, True) in spans):
+        kind: WindowKind = "panel" if (True, False) in spans or (False, True) in spans else "tooltip"
+        if layer.takes_keys:
+            kind = "popup"
+        elif layer.level == _BACKGROUND or (layer.level == _BOTTOM and (True, True) in spans):
             kind = "desktop"
         return Window(
             id=layer.id,

@@ -15,6 +15,9 @@ from agentic_desktop.platforms.linux.shortcuts.xkb_chord import XkbChord
 
 _MODIFIERS = {"Ctrl": "Control", "Shift": "Shift", "Alt": "Mod1", "Super": "Mod4"}
 _MARGIN = 16
+# Once the keyboard that was used last has gone, as ours does at a stop, Sway gives new windows no keymap, and Chromium
+# crashes. This setting changes nothing, and makes Sway set its keyboards up again.
+_GIVE_KEYMAP = "input type:keyboard scroll_factor 1"
 
 
 class SwayShortcuts:
@@ -26,7 +29,7 @@ class SwayShortcuts:
 
     @classmethod
     async def start(cls, choose: Choose) -> Self:
-        shortcuts, events = cls(choose), ipc.subscription("binding", "window", "workspace")
+        shortcuts, events = cls(choose), ipc.subscription("binding", "input", "window", "workspace")
         if await anext(events, None) is None:
             raise ConnectionError
         shortcuts._tasks = [
@@ -59,6 +62,8 @@ class SwayShortcuts:
                 self._choose(purpose)
             elif event["change"] == "reload":
                 self._take(self._armed.items())
+            elif event["change"] == "removed" and event["input"]["type"] == "keyboard":
+                self._commands.put_nowait(_GIVE_KEYMAP)
             elif event["change"] == "title" and window.get("pid") == os.getpid() and window["name"] != MAIN_TITLE:
                 self._place(window)
 

@@ -27,6 +27,6 @@ async def provide_sway(context: WaylandContext) -> None:
         Capability("keyboard", "available", "A virtual keyboard, with keymaps of its own for any text."),
         Capability("takeover", "degraded", "The user is noticed during holds and waits, but not while input streams."),
     ]
-    shell = SwayShell(context.wayland, context.programs, lambda: context.adapter.tell(Revoked(LOCKED)))
+    shell = SwayShell(context, lambda: context.adapter.tell(Revoked(LOCKED)))
     guard = SwayFocusGuard(context.wayland, context.keymap.seat, shell.focused)
     await assemble(context, shell, access, guard, report, remapper=access)

@@ -5,18 +5,27 @@ import itertools
 import re
 import time
 from collections.abc import AsyncIterator, Callable
+from contextlib import suppress
 from typing import Any
 
+from msgspec.structs import replace
 from PIL import Image
 
 from agentic_desktop.model.desktop import Window, WindowState, Workspace
 from agentic_desktop.model.errors import Code, DesktopError
 from agentic_desktop.model.geometry import Point, Rect
-from agentic_desktop.platforms.linux.desktops.sway import ipc
-from agentic_desktop.platforms.linux.desktops.sway.tree import focused_x11_window, identifier_of, stack_of, x11_windows
-from agentic_desktop.platforms.linux.freedesktop.programs import LOCKED, Programs
+from agentic_desktop.platforms.linux.desktops.sway import ipc, unlisted
+from agentic_desktop.platforms.linux.desktops.sway.tree import (
+    focused_x11_window,
+    has_focus_elsewhere,
+    identifier_of,
+    stack_of,
+    work_areas,
+    x11_windows,
+)
+from agentic_desktop.platforms.linux.freedesktop.programs import LOCK_CHECK_SECONDS, LOCKED
+from agentic_desktop.platforms.linux.wayland.assembly import WaylandContext
 from agentic_desktop.platforms.linux.wayland.compositor import Seat, Shell
-from agentic_desktop.platforms.linux.wayland.wire import Wayland
 from agentic_desktop.platforms.linux.wlroots import window_capture
 from agentic_desktop.platforms.linux.wlroots.xwayland import Xwayland
 from agentic_desktop.platforms.linux.x11.toplevels import window_id
@@ -28,22 +37,21 @@ DRAWN_SECONDS = 0.45
 
 
 class SwayShell(Shell):
-    def __init__(self, wayland: Wayland, programs: Programs, on_lock: Callable[[], None]):
-        self._wayland = wayland
-        self._xwayland = Xwayland(programs)
-        self._programs = programs
+    def __init__(self, context: WaylandContext, on_lock: Callable[[], None]):
+        self._wayland, self._programs = context.wayland, context.programs
+        self._xwayland = Xwayland(context.programs)
+        self._lock_probe = unlisted.LockProbe(context.wayland, context.outputs)
         self._on_lock = on_lock
         self._counter = ChangeCounter()
         self._first_seen: dict[str, float] = {}
         self._following: asyncio.Task[None] | None = None
 
     async def begin(self) -> None:
+        await self._lock_probe.follow_displays()
         self._watching = asyncio.create_task(self._watch_for_locker())
 
     async def stack(self) -> list[Window]:
-        tree = await self._tree()
-        menus = self._x11_menus(tree) if focused_x11_window(tree) else None
-        stack, now = stack_of(tree, self._programs, menus), time.monotonic()
+        stack, now = self._stack_of(await self._tree()), time.monotonic()
         self._first_seen = {window.id: self._first_seen.get(window.id, now) for window in stack}
         return stack
 
@@ -102,7 +110,7 @@ class SwayShell(Shell):
         return await self._counter.after(seen, timeout)
 
     async def focused(self) -> str | None:
-        return next((window.id for window in stack_of(await self._tree(), self._programs) if window.focused), None)
+        return next((window.id for window in self._stack_of(await self._tree()) if window.focused), None)
 
     async def seat(self) -> Seat:
         focus, inputs = await asyncio.gather(self.focused(), _ask(ipc.GET_INPUTS))
@@ -121,20 +129,30 @@ class SwayShell(Shell):
         return await window_capture.screenshot_of(self._wayland, identifier_of(await self._tree(), window.id))
 
     async def _tree(self) -> Any:
-        if self._programs.locker_is_running():  # Sway announces no lock, and would pass our keys to the locker.
+        """Sway announces no lock, and would pass our keys to the locker."""
+        tree = await _ask(ipc.GET_TREE)
+        if self._programs.locker_is_running() or (has_focus_elsewhere(tree) and await self._lock_probe.is_covered()):
             self._on_lock()
             raise DesktopError(Code.DISABLED, LOCKED, "Only the user can enable access again.")
-        return await _ask(ipc.GET_TREE)
+        return tree
 
-    def _x11_menus(self, tree: Any) -> tuple[Rect, ...] | None:
+    def _stack_of(self, tree: Any) -> list[Window]:
         """Xwayland knows the popups that Sway does not list."""
-        listed = set(map(window_id, x11_windows(tree)))
-        known = self._xwayland.windows()
-        return None if known is None else tuple(w.surface for w in known if w.visible and w.id not in listed)
+        listed, known = set(map(window_id, x11_windows(tree))), self._xwayland.windows()
+        popups = [window for window in known or () if window.visible and window.id not in listed]
+        menus = tuple(each.surface for each in popups) if known is not None and focused_x11_window(tree) else None
+        stack = stack_of(tree, self._programs, menus)
+        if has_focus_elsewhere(tree):
+            return [*unlisted.cover_of([whole for whole, _ in work_areas(tree)]), *stack]
+        launchers = unlisted.x11_launchers(popups, next((window for window in stack if window.focused), None))
+        return [*launchers, *(replace(window, focused=False) for window in stack)] if launchers else stack
 
     async def _watch_for_locker(self) -> None:
-        await self._programs.until_locked()
-        self._on_lock()
+        while True:
+            with suppress(DesktopError):
+                await self._lock_probe.follow_displays()
+                await self._tree()
+            await asyncio.sleep(LOCK_CHECK_SECONDS)
 
 
 async def _command(window: str, command: str) -> None:

@@ -42,6 +42,11 @@ def x11_windows(root: Any) -> list[int]:
     return [view["window"] for view in _views(root) if view.get("window")]
 
 
+def has_focus_elsewhere(root: Any) -> bool:
+    """Whether not even a workspace has the focus. A launcher or a lock screen has the keyboard then."""
+    return not root["focused"] and all(map(has_focus_elsewhere, (*root["nodes"], *root["floating_nodes"])))
+
+
 def identifier_of(root: Any, window: str) -> str | None:
     """The window's name in the protocol that captures it, from Sway 1.11 on."""
     return next((view.get("foreign_toplevel_identifier") for view in _views(root) if str(view["id"]) == window), None)
