@@ -6,7 +6,7 @@ PACKAGES := $(BIN)/python -m agentic_desktop.platforms.linux.install.packages
 AS_ROOT := $(if $(filter 0,$(shell id -u)),,sudo)
 
 .PHONY: demo test test-install test-updates test-adapter test-macos test-packages certify soak bench tasks evaluate
-.PHONY: dist website recording whole-lab lab packages lint format environment
+.PHONY: dist website recording whole-lab both-labs lab packages lint format environment
 
 demo: environment
 	@$(PACKAGES) demo
@@ -33,13 +33,13 @@ test-adapter: environment
 test-macos: environment
 	$(BIN)/pytest tests/macos
 
-# DESKTOPS="gnome sway" runs only some, and SHORT=1 only what CI does.
+# DESKTOPS="gnome sway@forky" runs only some, and SHORT=1 only what CI does.
 certify: whole-lab
 	$(AS_ROOT) $(BIN)/python scripts/certify.py $(if $(SHORT),--short) $(DESKTOPS)
 
 STOPS ?= 1000
 SEED ?= 1
-soak: lab
+soak: both-labs
 	$(AS_ROOT) env SEED=$(SEED) $(BIN)/python scripts/certify.py --soak $(STOPS) $(DESKTOPS)
 
 # ONLY="xfce:screens,typing kde" measures only those.
@@ -48,7 +48,7 @@ bench: lab
 	$(AS_ROOT) $(BIN)/python -m bench $(ONLY)
 
 # DESKTOPS=kde ONLY="writer or calc" runs only those.
-tasks: lab
+tasks: both-labs
 	$(AS_ROOT) env ONLY="$(ONLY)" PYTHONPATH=tests $(BIN)/python -m bench.tasks $(DESKTOPS)
 
 # The same, by CLIENT with MODEL. sudo would drop the key and the API's address.
@@ -71,10 +71,13 @@ website: environment
 recording: lab
 	$(AS_ROOT) env LAB_MONITORS=800x500 lab/lab run xfce env PYTHONPATH=tests python scripts/record_demo.py >docs/images/demo.gif
 
-whole-lab: lab
+whole-lab: both-labs
 	$(AS_ROOT) lab/lab add-clients
 	$(AS_ROOT) env UV="$(UV)" lab/lab add-wine
 	$(if $(SHORT),,$(AS_ROOT) lab/lab add-x11)
+
+both-labs: lab
+	$(AS_ROOT) env UV="$(UV)" LAB_SUITE=forky lab/lab build $(if $(SHORT),--bare)
 
 lab: environment
 	@$(PACKAGES) lab

@@ -10,6 +10,9 @@ RESULTS = CHECKOUT / "build/bench"
 
 
 def in_lab(desktop, command, **variables):
+    """`desktop` can end in Debian's release, as in `gnome@forky`."""
+    desktop, _, release = desktop.partition("@")
+    variables["LAB_SUITE"] = release or "trixie"
     with tempfile.TemporaryDirectory() as home:
         environ = os.environ | variables | {"LAB_SHARE": str(RESULTS), "LAB_USER_HOME": home}
         run = [CHECKOUT / "lab/lab", "run", desktop]

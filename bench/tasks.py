@@ -17,6 +17,9 @@ from bench.lab import CHECKOUT, RESULTS, in_lab
 # Each client's API: what its variables start with, and its usual address.
 _ANTHROPIC = "ANTHROPIC", "https://api.anthropic.com"
 _APIS = {"claude-code": _ANTHROPIC, "opencode": _ANTHROPIC, "codex": ("OPENAI", "https://api.openai.com")}
+DESKTOPS = {
+    "xfce": "X11", "gnome": "GNOME 48", "gnome@forky": "GNOME 50", "kde": "Plasma 6.3", "kde@forky": "Plasma 6.7",
+}  # fmt: skip
 _FIGURES = "calls", "errors", "characters", "seconds"
 
 
@@ -50,10 +53,8 @@ def summary(results):
 
     columns = [column(list(tasks.values())) for tasks in results.values()]
     rows = [[title, *(each[title] for each in columns)] for title in columns[0]]
-    failed = [
-        f"`{name}` on {page.DESKTOPS[d]}" for d in results for name, task in results[d].items() if not task["passed"]
-    ]
-    return f"{page.table(['', *map(page.DESKTOPS.get, results)], rows)}\n\nFailed: {', '.join(failed) or 'none'}."
+    failed = [f"`{name}` on {DESKTOPS[d]}" for d in results for name, task in results[d].items() if not task["passed"]]
+    return f"{page.table(['', *map(DESKTOPS.get, results)], rows)}\n\nFailed: {', '.join(failed) or 'none'}."
 
 
 def evaluate(client, desktops):
@@ -73,11 +74,11 @@ def evaluate(client, desktops):
 def main(desktops):
     os.chdir(CHECKOUT)
     RESULTS.mkdir(parents=True, exist_ok=True)
-    if unknown := set(desktops).difference(page.DESKTOPS):
-        sys.exit(f"The tasks run on {', '.join(page.DESKTOPS)}, and not on {', '.join(unknown)}.")
+    if unknown := set(desktops).difference(DESKTOPS):
+        sys.exit(f"The tasks run on {', '.join(DESKTOPS)}, and not on {', '.join(unknown)}.")
     if client := os.environ.get("CLIENT"):
         return evaluate(client, desktops or ["gnome"])
-    results = {desktop: run(desktop, "test_references.py") for desktop in desktops or page.DESKTOPS}
+    results = {desktop: run(desktop, "test_references.py") for desktop in desktops or DESKTOPS}
     print(text := summary(results))
     if not (desktops or os.environ.get("ONLY")):
         page.replace_block(CHECKOUT / "docs/performance.md", "tasks", text)

@@ -59,12 +59,18 @@ LOGINS: dict[str, Logins] = {
     "gnome": [*_LOGINS, (["tests/logins/test_whole_pixels.py"], {"LAB_MUTTER_FEATURES": "[]"})],
     "kde": [*_LOGINS, (["tests/logins/test_no_gpu.py"], {"LAB_KWIN_COMPOSE": "Q"})],
     "sway": _LOGINS,
+    "labwc": [(["tests/logins/test_common_protocols.py"], {})],
     "xfce": [(_SUITE, {}), (["tests/clients"], {}), (["tests/services"], {}), (["tests/website"], {})],
     **X11_LOGINS,
     "wine": [(["tests/wine"], {}), (["tests/windows"], {})],
 }
+# A name can end in Debian's release, which is otherwise the stable one.
+LOGINS |= {f"{name}@forky": LOGINS[name] for name in ("gnome", "kde", "sway", "labwc")} | {"hyprland@forky": _LOGINS}
 # Mostly of code that all desktops share, so CI leaves them to Xfce.
 _SHARED = "test_window.py test_controls.py test_job.py test_pressure.py test_copy_and_paste.py TestApplications"
+# CI runs the rest of the conformance suite on the newer GNOME and Plasma.
+_STOPS = "TestT9 TestT13"
+_OF_SWAY = " ".join(path.name for path in (CHECKOUT / "tests/desktop/sway").glob("test_*.py"))
 # Each case starts a large application, so CI runs only those that a desktop names below.
 _IN_APPLICATIONS = " ".join(path.name for path in (CHECKOUT / "tests/desktop/applications").glob("test_*.py"))
 
@@ -72,6 +78,10 @@ _IN_APPLICATIONS = " ".join(path.name for path in (CHECKOUT / "tests/desktop/app
 def _suite(without: str, but: str) -> Logins:
     left_out = f"{without} test_workflows.py {_IN_APPLICATIONS}".split()
     return [([*_SUITE, "-k", f"not ({' or '.join(left_out)}) or {' or '.join(but.split())}"], {})]
+
+
+def _only(names: str) -> Logins:
+    return [([*_SUITE, "-k", " or ".join(names.split())], {})]
 
 
 def _tasks(names: str) -> Logins:
@@ -92,15 +102,24 @@ SHORT: dict[str, Logins] = {
     ],
     "kde": [
         *_SET_UP[:1],
-        *_suite(without=f"{_SHARED} test_soak.py test_without_", but="edit_and_save qt6-wayland tk_takes"),
+        *_suite(
+            without=f"{_SHARED} test_conformance.py test_soak.py test_without_",
+            but=f"{_STOPS} edit_and_save qt6-wayland tk_takes",
+        ),
         *_tasks("AddRows WriteAFileInKonsole"),
     ],
     "gnome": [
         *_SET_UP,
-        *_suite(without=_SHARED, but="edit_and_save gtk4-wayland pinyin test_programs.py"),
+        *_suite(
+            without=f"{_SHARED} test_conformance.py", but=f"{_STOPS} edit_and_save gtk4-wayland pinyin test_programs.py"
+        ),
         *_tasks("RenameInNautilus AddParagraphs"),
     ],
-    "sway": [*_SET_UP, *_FIRST_RUN, *_suite(without=f"{_SHARED} test_soak.py", but="gtk3-x11")],
+    "gnome@forky": [*_SET_UP[:1], *_only("test_conformance.py test_layouts.py test_missing_apis.py")],
+    "kde@forky": _only("test_conformance.py test_screens_desktops.py"),
+    "sway": [*_SET_UP, *_FIRST_RUN, *_only(f"test_conformance.py {_OF_SWAY} test_focus.py test_menus.py gtk3-x11")],
+    "hyprland@forky": _only(f"{_STOPS} test_configuration.py test_focus.py"),
+    "labwc": LOGINS["labwc"],
     "wine": [
         (["tests/wine", "-k", "test_layer.py or TestT3 or TestT14 or TestPictures or bounds_are"], {}),
         (["tests/windows"], {}),
@@ -108,15 +127,20 @@ SHORT: dict[str, Logins] = {
 }
 
 
+def _parted(desktop: str) -> tuple[str, dict[str, str]]:
+    name, _, release = desktop.partition("@")
+    return name, {"LAB_SUITE": release or "trixie"}
+
+
 def run_in_lab(desktop: str, logins: Logins) -> bool:
-    printed, passed = [f"== {desktop}"], True
+    printed, passed, (name, release) = [f"== {desktop}"], True, _parted(desktop)
     with tempfile.TemporaryDirectory() as home:
 
         def run(report: Path, arguments: list[str], variables: dict[str, str]) -> bool:
             options = "-q", "--tb=short", f"--maxfail={MOST_FAILURES}", f"--junitxml=/run/share/{report.name}"
             pytest = _WINDOWS_PYTEST if desktop == "wine" else ["pytest"]
-            command = [str(LAB), "run", desktop, *pytest, *options, "-ocache_dir=/home/lab/.cache/pytest", *arguments]
-            environ = os.environ | variables | {"LAB_SHARE": str(RESULTS), "LAB_USER_HOME": home}
+            command = [str(LAB), "run", name, *pytest, *options, "-ocache_dir=/home/lab/.cache/pytest", *arguments]
+            environ = os.environ | variables | release | {"LAB_SHARE": str(RESULTS), "LAB_USER_HOME": home}
             done = subprocess.run(command, env=environ, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True)
             printed.append(done.stdout)
             return done.returncode == 0
@@ -170,7 +194,7 @@ def read_results(desktop: str) -> compatibility_page.Results:
 def versions(desktop: str) -> dict[str, str]:
     query = ["dpkg-query", "--show", "--showformat=${Package} ${source:Upstream-Version}\n"]
     quickest = "lxqt" if desktop in X11_LOGINS else "xfce"  # Of those with the same root.
-    listed = subprocess.run([LAB, "run", quickest, *query], check=True, capture_output=True, text=True).stdout
+    listed = subprocess.check_output([LAB, "run", quickest, *query], env=os.environ | _parted(desktop)[1], text=True)
     return dict(line.split() for line in listed.splitlines())
 
 
@@ -186,7 +210,7 @@ def main(chosen: list[str]) -> int:
     os.chdir(CHECKOUT)
     shutil.rmtree(RESULTS, ignore_errors=True)
     RESULTS.mkdir(parents=True)
-    desktops = chosen or [name for name in plan if not (stops and name in ("wine", *X11_LOGINS))]
+    desktops = chosen or [name for name in plan if not (stops and _parted(name)[0] in ("wine", "labwc", *X11_LOGINS))]
     logins = [soak_logins(name, -(-stops // len(desktops))) if stops else plan[name] for name in desktops]
     with ThreadPoolExecutor(AT_ONCE) as threads:
         outcomes = threads.map(run_in_lab, desktops, logins)

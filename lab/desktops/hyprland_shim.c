@@ -18,3 +18,10 @@ char *drmGetDeviceNameFromFd2(int descriptor) { return strdup(NODE); }
 char *drmGetRenderDeviceNameFromFd(int descriptor) { return strdup(NODE); }
 int drmGetNodeTypeFromFd(int descriptor) { return DRM_NODE_RENDER; }
 int drmIsMaster(int descriptor) { return 0; }
+
+/* Applications are not told of the device. Chromium would try to use it, and abort. */
+void *wl_global_create(void *display, const char *const *interface, int version, void *data, void *bind) {
+    void *(*real)(void *, const void *, int, void *, void *) = dlsym(RTLD_NEXT, "wl_global_create");
+    int is_of_device = !strcmp(*interface, "wl_drm") || !strcmp(*interface, "zwp_linux_dmabuf_v1");
+    return is_of_device ? NULL : real(display, interface, version, data, bind);
+}

@@ -1,4 +1,4 @@
-# labwc with no screen, as an example of a compositor that has only the common protocols. It needs LAB_SUITE=forky.
+# labwc with no screen, as an example of a compositor that has only the common protocols.
 export XDG_SESSION_TYPE=wayland XDG_CURRENT_DESKTOP=labwc:wlroots
 WAYLAND_DISPLAY=wayland-0 publish_env
 spawn a11y /usr/libexec/at-spi-bus-launcher --launch-immediately

@@ -125,8 +125,10 @@ def test_the_portals_file_chooser_counts_as_its_parents(stage, trusted):
         scoped.wait.element('button ~"Photo"', window=page.id)
         scoped.mouse.click(ref='button ~"Photo"', window=page.id)
         chooser = stage.agent.wait.window("title:Open File", focused=True).window
-        # Sway does not say whose dialog a window is.
-        assert (chooser.id in [window.id for window in scoped.windows.list().windows]) == (DESKTOP != "sway")
+        # Sway and Hyprland do not say whose dialog a window is.
+        assert (chooser.id in [window.id for window in scoped.windows.list().windows]) == (
+            DESKTOP not in ("sway", "hyprland")
+        )
         scoped.tasks.end()
         stage.agent.windows.close(chooser.id, require_verified=True)
 

@@ -30,7 +30,7 @@ class TestT16Failures:
 
     def test_a_stop_releases_a_button_though_the_desktop_stalls_until_the_worker_is_gone(self, stage):
         running = {process.name(): process for process in psutil.process_iter()}
-        server = next(filter(None, map(running.get, ("Xvfb", "kwin_wayland", "sway", "gnome-shell"))))
+        server = next(filter(None, map(running.get, ("Xvfb", "Hyprland", "kwin_wayland", "sway", "gnome-shell"))))
         worker = stage.rig.worker_processes()[0]
         stage.start_dragging()
         with frozen(server):

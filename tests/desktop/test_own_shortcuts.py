@@ -109,6 +109,12 @@ def sway(rig, undo):
     appended(undo, Path.home() / ".config/sway/bindings", "".join(lines))
 
 
+def hyprland(rig, undo):
+    commands = COMMANDS | {"k": "hyprlock"}
+    rig.configure("\n".join(f'hl.bind("CTRL + SHIFT + {k}", hl.dsp.exec_cmd("{c}"))' for k, c in commands.items()))
+    undo.callback(rig.configure, "")
+
+
 def is_refused(stage, keys):
     try:
         stage.agent.keyboard.shortcut(keys=keys)

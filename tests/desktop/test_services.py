@@ -4,7 +4,7 @@ import io
 import os
 import re
 import subprocess
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from pathlib import Path
 
 import psutil
@@ -68,7 +68,7 @@ def test_another_programs_tray_item_is_used_and_ours_is_out_of_reach(stage):
         with refused(Code.UNSUPPORTED):
             surfaces.activate("Weather")
         return
-    with samples.sample(stage.rig.environ, "tray") as state:
+    with getattr(stage.rig, "tray", nullcontext)(), samples.sample(stage.rig.environ, "tray") as state:
         (item,) = until(lambda: [s for s in surfaces.list().surfaces if s.kind == "tray" and s.menu], "the item")
         assert (item.name, item.menu) == ("Weather", ["Units > Celsius", "Upgrade (disabled)"])
         for attempt in ways_to_take(stage.agent, {"operation": "surfaces activate", "item": "weather"}):
@@ -81,7 +81,7 @@ def test_another_programs_tray_item_is_used_and_ours_is_out_of_reach(stage):
 
 def test_the_launcher_opens_takes_text_and_closes(stage):
     agent = stage.agent
-    if DESKTOP == "sway":
+    if DESKTOP in ("sway", "hyprland"):
         with refused(Code.UNSUPPORTED):
             agent.surfaces.open()
         return

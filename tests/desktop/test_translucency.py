@@ -55,12 +55,12 @@ def test_t14_it_does_not_show_through_a_windows_own_translucent_pixels(stage, ke
         captured, pane = kept_out.screen.capture(format="png"), stage.titled(samples.TITLE).bounds
         white = Rect(pane.x + 10, pane.y + 50, 120, 150)
         assert is_black(captured, white.moved(160, 0))
-        # X11 goes by what a window promises, which Qt does not, and Sway has no picture of a window.
-        is_measured = "WAYLAND_DISPLAY" in stage.rig.environ and DESKTOP != "sway"
+        # X11 goes by what a window promises, which Qt does not, and two desktops do not say what is faded.
+        is_measured = "WAYLAND_DISPLAY" in stage.rig.environ and DESKTOP not in ("sway", "hyprland")
         assert part_of(captured, white).getcolors() == [(120 * 150, (255, 255, 255) if is_measured else (0, 0, 0))]
 
 
-@pytest.mark.skipif(DESKTOP == "sway", reason="On Sway no window covers a closed one.")
+@pytest.mark.skipif(DESKTOP in ("sway", "hyprland"), reason="There no window covers a closed one.")
 def test_t14_an_editor_covers_it_until_the_human_fades_that(stage, kept_out, launch):
     place = put_over_the_pad(stage, editor := launch("mousepad"))
     until(lambda: part_of(kept_out.screen.capture(format="png"), place).getcolors() == [(400, (255, 255, 255))])

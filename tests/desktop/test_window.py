@@ -48,7 +48,7 @@ def pick(window, application):
 
 
 def test_the_switch_opens_it_and_every_control_has_a_name_and_is_reached_by_tab(stage):
-    offered = {"overview": PAGES["overview"]} if os.environ["LAB_DESKTOP"] == "sway" else PAGES
+    offered = {"overview": PAGES["overview"]} if os.environ["LAB_DESKTOP"] in ("sway", "hyprland") else PAGES
     assert all(label in stage.human.sees() for label in (*offered.values(), "Resume", "Quit and disable"))
     stage.human.choose(PAGES["overview"])
     until(lambda: stage.rig.titled(menu.MAIN_TITLE), "the window")

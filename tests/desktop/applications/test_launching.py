@@ -38,8 +38,8 @@ def test_a_named_file_opens_after_one_prompt_and_its_dialog_and_crash_are_told(s
     with pytest.raises(DesktopError) as waited:
         agent.wait.window(window.id, gone=True, timeout=1.5)
     assert waited.value.code == Code.TIMEOUT
-    # Sway does not say which windows are dialogs, so there only a new one is named.
-    assert f"({dialog.id})" in waited.value.message or (opened and os.environ["LAB_DESKTOP"] == "sway")
+    # Sway and Hyprland do not say which windows are dialogs, so there only a new one is named.
+    assert f"({dialog.id})" in waited.value.message or (opened and os.environ["LAB_DESKTOP"] in ("sway", "hyprland"))
 
     os.kill(window.pid, signal.SIGSEGV)
     trusted.wait.window(window.id, gone=True)

@@ -55,7 +55,7 @@ class TestT7Displays:
     def test_a_change_in_the_middle_of_a_drag_leaves_nothing_held(self, stage):
         dragging = stage.start_dragging(modifiers="Ctrl")
         with stage.rig.other_display_layout():
-            if stage.agent.status().backend == "sway":  # Its devices outlast the change.
+            if stage.agent.status().backend in ("sway", "hyprland"):  # Their devices outlast the change.
                 stage.agent.tasks.cancel(stage.agent.status().active.task)
             assert failure(dragging).delivery == "partial"
             stage.assert_pressed()

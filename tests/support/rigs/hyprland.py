@@ -8,7 +8,8 @@ from pathlib import Path
 
 from agentic_desktop.conformance.stage import until
 from agentic_desktop.model.geometry import Rect
-from support.rigs.lab import LabRig, Witnessed, run
+from support import samples
+from support.rigs.lab import USUAL, LabRig, Witnessed, run
 from support.rigs.wlroots import VirtualHuman
 
 BINDINGS = Path.home() / ".config/hypr/bindings.lua"
@@ -44,6 +45,15 @@ class HyprlandRig(LabRig):
     def configure(self, code):
         BINDINGS.write_text(SETTINGS + code)
         run("hyprctl", "reload", "config-only")
+        self.arrange(USUAL)
+
+    @contextmanager
+    def tray(self):
+        (config := Path.home() / "tray.json").write_text('{"position": "bottom", "modules-left": ["tray"]}')
+        with samples.running(["waybar", "--config", config], self.environ):
+            until(lambda: self.cli("status")["data"]["control"] == "tray", "the switch to be in the tray")
+            yield
+        until(lambda: self.cli("status")["data"]["control"] == "window", "it to be a window again")
 
     def windows(self):
         """Not by address, since a closed window's is soon used again."""

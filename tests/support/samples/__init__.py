@@ -118,8 +118,8 @@ def sample(environ, toolkit, way="wayland", kind="sample"):
     way = way if "WAYLAND_DISPLAY" in environ else "x11"
     state, platform = Sample(), "x11" if way == "x11" else "wayland"
     environ = environ | {
-        # From the last row a popup hangs out of its window, where Sway gives no way to know what is under a point.
-        "SAMPLE_MENU_ROW": "0" if "SWAYSOCK" in environ else "2",
+        # From the last row a popup hangs out of its window, where Sway and Hyprland do not tell what is under a point.
+        "SAMPLE_MENU_ROW": "0" if {"SWAYSOCK", "HYPRLAND_INSTANCE_SIGNATURE"} & set(environ) else "2",
         "GDK_BACKEND": platform,
         "QT_QPA_PLATFORM": "xcb" if way == "x11" else platform,
         "MOZ_ENABLE_WAYLAND": str(int(way != "x11")),

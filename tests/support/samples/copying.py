@@ -9,7 +9,7 @@ from agentic_desktop.platforms.linux.clipboard.x11 import X11Selection
 
 
 async def offer(contents):
-    selection = DataControl(os.environ) if os.environ["LAB_DESKTOP"] in ("kde", "sway") else X11Selection()
+    selection = DataControl(os.environ) if os.environ["LAB_DESKTOP"] in ("kde", "sway", "hyprland") else X11Selection()
     await selection.offer(contents)
     await selection.until_replaced()
 

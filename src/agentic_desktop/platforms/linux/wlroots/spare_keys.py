@@ -26,12 +26,11 @@ class SpareKeys:
 
     def leave_alone(self, keysym_names: Collection[str], keycodes: Collection[int]) -> None:
         """Borrow none of these keys, as the user's keymap names them."""
-        symbols = set(map(xkb.keysym_named, keysym_names))
-        taken = {
-            *keycodes,
-            *(stroke.keycode for symbol in symbols if (stroke := self._keymap.live.in_any_group(symbol))),
-        }
-        self._usable = [keycode for keycode in _KEYCODES if keycode not in taken] or _KEYCODES[-1:]
+        bound = set(map(xkb.keysym_named, keysym_names)) - {0}
+        usual = zip(_KEYCODES, self._keymap.live.symbols(_KEYCODES), strict=True)
+        self._usable = [code for code, symbol in usual if code not in keycodes and symbol not in bound] or _KEYCODES[
+            -1:
+        ]
         self._keycodes = {symbol: keycode for symbol, keycode in self._keycodes.items() if keycode in self._usable}
 
     def assign(self, symbol: int) -> Stroke:

@@ -99,6 +99,7 @@ def _window(view: Any, workspace: str, overflow: tuple[Rect, ...], programs: Pro
         frame=outer.grown(0, 0, view["deco_rect"]["height"], 0),
         surface=bounds,
         overflow=overflow,
+        opaque=(),  # A command can make it translucent, and neither the tree nor its own pixels tell.
     )
 
 
