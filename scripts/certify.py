@@ -115,7 +115,10 @@ SHORT: dict[str, Logins] = {
         ),
         *_tasks("RenameInNautilus AddParagraphs"),
     ],
-    "gnome@forky": [*_SET_UP[:1], *_only("test_conformance.py test_layouts.py test_missing_apis.py")],
+    "gnome@forky": [
+        *_SET_UP[:1],
+        *_only("test_conformance.py test_layouts.py test_missing_apis.py test_accessibility_setting.py"),
+    ],
     "kde@forky": _only("test_conformance.py test_screens_desktops.py"),
     "sway": [*_SET_UP, *_FIRST_RUN, *_only(f"test_conformance.py {_OF_SWAY} test_focus.py test_menus.py gtk3-x11")],
     "hyprland@forky": _only(f"{_STOPS} test_configuration.py test_focus.py"),
@@ -193,7 +196,7 @@ def read_results(desktop: str) -> compatibility_page.Results:
 
 def versions(desktop: str) -> dict[str, str]:
     query = ["dpkg-query", "--show", "--showformat=${Package} ${source:Upstream-Version}\n"]
-    quickest = "lxqt" if desktop in X11_LOGINS else "xfce"  # Of those with the same root.
+    quickest = "lxqt" if desktop in X11_LOGINS else "labwc"  # Of those with the same root.
     listed = subprocess.check_output([LAB, "run", quickest, *query], env=os.environ | _parted(desktop)[1], text=True)
     return dict(line.split() for line in listed.splitlines())
 
@@ -216,7 +219,7 @@ def main(chosen: list[str]) -> int:
         outcomes = threads.map(run_in_lab, desktops, logins)
     failed = [name for name, passed in zip(desktops, outcomes, strict=True) if not passed]
     if plan is LOGINS and not (chosen or stops):
-        results = {desktop: read_results(desktop) for desktop in compatibility_page.DESKTOPS}
+        results = {desktop: read_results(desktop) for desktop in compatibility_page.DESKTOPS | compatibility_page.NEWER}
         Path("docs/compatibility.md").write_text(compatibility_page.render(results), encoding="utf-8")
     print(f"Failed: {', '.join(failed)}. See {RESULTS}." if failed else "Every desktop passed.")
     return bool(failed)

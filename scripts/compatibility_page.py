@@ -23,6 +23,13 @@ DESKTOPS = {
     "gnome_x11": ("GNOME on X11", "gnome-shell gnome-text-editor"),
     "wine": ("Wine", "wine"),
 }
+# Those of Debian testing.
+NEWER = {
+    "gnome@forky": ("GNOME", "gnome-shell xdg-desktop-portal at-spi2-core"),
+    "kde@forky": ("Plasma", "kwin-wayland plasma-workspace xdg-desktop-portal at-spi2-core"),
+    "sway@forky": ("Sway", "sway at-spi2-core"),
+    "hyprland@forky": ("Hyprland", "hyprland at-spi2-core"),
+}
 TESTS = {
     "1": "Visible and Disabled after install, login, restart or crash",
     "2": "The same job by the CLI and by MCP",
@@ -121,14 +128,25 @@ def render(results: Mapping[str, Results]) -> str:
         "## T18: the same conformance suite on every desktop",
         "These cases are among those above.",
         _table(["Desktop", "Conformance cases passed"], conformance),
-        "Hyprland and Vela are untested. They get the parts that need only Wayland protocols, "
-        "which are tested on Sway with its IPC hidden.",
+        newer_desktops(results),
         "## Versions",
         _table(["Desktop", "Packages"], versions),
         "## Method",
         METHOD,
     ]
     return "\n\n".join(sections)
+
+
+def newer_desktops(results: Mapping[str, Results]) -> str:
+    rows = [
+        [title, _cell(results[name].conformance), _versions(results[name], packages)]
+        for name, (title, packages) in NEWER.items()
+    ]
+    return "\n\n".join([
+        "## Newer desktops",
+        _table(["On Debian testing", "Conformance cases passed", "Packages"], rows),
+        "The parts that need only common Wayland protocols are tested on labwc. Vela gets those, and is untested.",
+    ])  # fmt: skip
 
 
 def _cell(cases: list[bool] | None) -> str:

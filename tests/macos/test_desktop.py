@@ -15,6 +15,7 @@ from agentic_desktop.model.errors import Code, DesktopError
 from agentic_desktop.model.geometry import Point, Rect
 from agentic_desktop.operations.diagnosis import diagnose
 from agentic_desktop.platforms.macos import desktop
+from agentic_desktop.platforms.macos.ax import Node
 from agentic_desktop.platforms.macos.cocoa.permissions import GRANTS, TITLES
 from agentic_desktop.sdk.accessibility import part
 from agentic_desktop.sdk.ledger import Ledger
@@ -293,3 +294,11 @@ class TestRetina:
         assert (_pixel(shot, 100, 100), _pixel(shot, 99, 100)) == (scene.PAD_COLOUR, (0, 0, 0))
         stage.agent.mouse.click(capture=shot.capture, x=130, y=140)
         assert [(event.x, event.y) for event in stage.report().of("press")] == [(30, 40)]
+
+
+def test_keys_reach_an_application_that_the_system_does_not_name_as_focused(stage, monkeypatch):
+    """As Electron's, before their tree is switched on."""
+    node = Node.node
+    monkeypatch.setattr(Node, "node", lambda self, name: None if name == "AXFocusedApplication" else node(self, name))
+    stage.agent.keyboard.type(window=stage.window, text="found", via="keys")
+    stage.assert_notes("found")

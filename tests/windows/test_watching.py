@@ -1,6 +1,7 @@
 """Noticing the user's input and their leaving, where Windows refuses to tell of them."""
 
 import asyncio
+import ctypes
 from contextlib import closing
 from types import SimpleNamespace
 
@@ -10,10 +11,11 @@ from agentic_desktop.model.status import State
 from agentic_desktop.platforms.windows import desktop
 from agentic_desktop.platforms.windows.control import session_watch
 from agentic_desktop.platforms.windows.input import takeover
+from agentic_desktop.platforms.windows.input.sending import TAG
 from agentic_desktop.sdk.ledger import Ledger
 from agentic_desktop.system.windows.messages import MessageThread
 
-KEYBOARD_HOOK = 13
+KEYBOARD_HOOK, MOUSE_HOOK, KEY_DOWN, MOUSE_MOVE = 13, 14, 0x100, 0x200
 
 
 @pytest.mark.parametrize(("refused", "status"), [(None, "available"), (KEYBOARD_HOOK, "unsupported")])
@@ -51,3 +53,11 @@ def test_a_control_that_starts_before_the_session_service_still_hears_of_locks_a
     with closing(MessageThread()) as thread:
         asyncio.run(watch(thread))
     assert followed == ["power", "session"]
+
+
+@pytest.mark.parametrize(("is_injected", "tag", "is_users"), [(False, 0, True), (True, 0, True), (True, TAG, False)])
+def test_another_programs_input_is_the_users_as_from_an_on_screen_keyboard(is_injected, tag, is_users):
+    key = takeover._KeyEvent(virtual=0x41, scan=0x1E, flags=0x10 * is_injected, tag=tag)
+    mouse = takeover._MouseEvent(flags=is_injected, tag=tag)
+    assert takeover._is_from_user(KEYBOARD_HOOK, KEY_DOWN, ctypes.addressof(key)) == is_users
+    assert takeover._is_from_user(MOUSE_HOOK, MOUSE_MOVE, ctypes.addressof(mouse)) == is_users

@@ -223,7 +223,7 @@ def test_thunderbirds_account_form(stage, start, folder):
 
 def test_every_page_of_a_pdf(stage, start, folder):
     (folder / "pages.pdf").write_bytes(pdf_of([f"Words on page {n}" for n in range(1, 13)]))
-    window = start("pages.pdf", "evince", folder / "pages.pdf")
+    window = start("pages.pdf", samples.PDF_VIEWER, folder / "pages.pdf")
     stage.agent.wait.text("Words on page 1", window=window)
     expected = "\n\n".join(f"[Page {n}]\n\nWords on page {n}" for n in range(1, 13))
     until(lambda: whole_document(stage.agent, window) == (expected, None), "the text of all pages")

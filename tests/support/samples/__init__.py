@@ -18,6 +18,7 @@ from agentic_desktop.conformance.stage import until
 from agentic_desktop.model.errors import DesktopError
 
 TITLE = "Sample application"
+PDF_VIEWER = "evince" if shutil.which("evince") else "papers"
 QUIET_CHROMIUM = ("--no-sandbox", "--test-type", "--no-first-run", "--disable-gpu", "--password-store=basic")
 _HERE = Path(__file__).parent
 _FIREFOX_PREFERENCES = {

@@ -1,5 +1,6 @@
 import re
 
+from support import samples
 from support.pdf import pdf_of
 from tasks.task import Task
 
@@ -9,7 +10,7 @@ class PdfTask(Task):
         pages = [f"Invoice, page {number}" for number in range(1, 10)]
         pages[6] = f"Amount due: {self.number}"
         (self.folder / "invoice.pdf").write_bytes(pdf_of(pages))
-        self.start("title:invoice.pdf", "evince", self.folder / "invoice.pdf", showing="document")
+        self.start("title:invoice.pdf", samples.PDF_VIEWER, self.folder / "invoice.pdf", showing="document")
 
 
 class LookUpAnAmount(PdfTask):

@@ -39,7 +39,8 @@ BRIEFS = {
     "inspect": Brief(
         "Outline a window: a line per element, starting with its ref. … marks a cut. Any `ref` or `root` may be a "
         'selector, written like its line: `button "Save"`, `"Save"`, `textbox ~"part of name"`, `#id`, '
-        "`dialog > checkbox nth=2`. `root`: only that subtree. `skeleton`: only landmarks. `changes`: since your last outline. "
+        "`dialog > checkbox nth=2`. `root`: only that subtree. `skeleton`: only landmarks. "
+        "`changes`: since your last outline. "
         "`compact` (default) folds toolbars into names."
     ),
     "find": Brief(
@@ -108,7 +109,8 @@ BRIEFS = {
         },
     ),
     "sheet": Brief(
-        "Edit in Calc, with no need of the focus; see `read sheet` and `document save`. A `range` is B2, A1:D20, 3:5 or B:C.",
+        "Edit in Calc, with no need of the focus; see `read sheet` and `document save`. "
+        "A `range` is B2, A1:D20, 3:5 or B:C.",
         {
             "write": '[["text", 1.5, null, {"formula": "=B1*2"}, {"date": "2030-12-31"}]]. Strings stay text',
             "insert": "rows or columns, or with no `range` a `sheet`. `delete` likewise",

@@ -70,7 +70,8 @@ async def _prefers_one_paste(context: Context, window: Window, field: TextField,
 async def _better_committed(context: Context, window: Window, text: str) -> str:
     """GNOME now and then shows a dead key's accent again after its letter, and KDE's editors then lose the letter."""
     composed = await if_supported(context.keyboard.composed(text, window), "")
-    return composed if composed and await if_supported(context.input_method.reaches(window.id), False) else ""
+    is_reached = bool(composed) and await if_supported(context.input_method.reaches(window.id), False)
+    return composed if is_reached else ""
 
 
 async def _route_for(context: Context, window: Window, text: str, untypable: str, keys_only: bool) -> Route:

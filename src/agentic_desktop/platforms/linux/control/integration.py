@@ -11,6 +11,7 @@ from PySide6.QtGui import QGuiApplication
 from agentic_desktop.control.integration import Integration
 from agentic_desktop.control.menu import Choose
 from agentic_desktop.model.desktop import App
+from agentic_desktop.platforms.linux.control import accessibility_setting
 from agentic_desktop.platforms.linux.control.appearance import Appearance
 from agentic_desktop.platforms.linux.control.idle_inhibitor import IdleInhibitor
 from agentic_desktop.platforms.linux.control.notifier import BusNotifier
@@ -56,6 +57,7 @@ async def integrate(choose: Choose, on_change: Callable[[], None], on_return: Ca
         with _warning(f"{desktop.title} gives the control no panel or shortcuts"):
             await desktop.integrate(integration, choose, on_change)
     if bus:
+        _tasks.add(asyncio.create_task(accessibility_setting.keep_in_effect(bus)))
         with _warning("The session bus gives the control no notifications or tray"):
             integration.notifier = notifier = BusNotifier(bus, choose)
             await notifier.start()

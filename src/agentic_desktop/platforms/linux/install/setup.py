@@ -17,6 +17,7 @@ _ACCESSIBILITY = (
     "Turn on the desktop's accessibility setting? Agents need it to read browsers and Qt applications. "
     "It stays on, and lets any of your programs read them."
 )
+_COMMON_PROTOCOLS = "On this compositor agents get at most screenshots of displays, windows' titles and the clipboard."
 
 
 async def set_up(offer: Offer) -> list[Capability]:
@@ -51,7 +52,7 @@ async def _desktop(running: list[Desktop], on_x11: bool) -> Outcome:
     if on_x11:
         return "available", "X11 needs nothing."
     *others, last = sorted(desktop.title for desktop in DESKTOPS if desktop.title)
-    return "unsupported", f"On Wayland the layer needs {', '.join(others)} or {last}."
+    return "degraded", f"{_COMMON_PROTOCOLS} Input and `inspect` need {', '.join(others)} or {last}."
 
 
 async def _autostart(running: list[Desktop], offer: Offer) -> Outcome:

@@ -60,7 +60,7 @@ class Scene(Struct, kw_only=True):
 
     def stack(self, programs: Programs) -> list[Window]:
         layers = [each for each in reversed(self.layers) if each.pid != os.getpid()]
-        clients = sorted(reversed(self.windows), key=_height, reverse=True)
+        clients = sorted(self.windows, key=_height)[::-1]
         filled = {each.monitor for each in clients if each.fullscreen == _WHOLE_DISPLAY and self._is_shown(each)}
 
         def at_level(level: int) -> list[Window]:

@@ -1,6 +1,7 @@
 """The launcher part: KRunner, and the panel's widgets in windows of their own."""
 
 import os
+from pathlib import Path
 
 from agentic_desktop.model.errors import Code, DesktopError
 from agentic_desktop.model.services import PanelMenu
@@ -28,8 +29,16 @@ class PlasmaLauncher(Launcher):
     async def open_menu(self, menu: PanelMenu) -> str:
         """The panel draws its own menus, the switch's and Klipper's in one window, so the widget runs elsewhere."""
         widget = _WIDGETS[menu]
-        if not any((folder / "plasma/plasmoids" / widget).is_dir() for folder in entries.data_folders(os.environ)):
+        if not _is_installed(widget):
             hint = "Use `settings set`, or `apps launch` on System Settings."
             raise DesktopError(Code.UNSUPPORTED, f"Plasma's widget {widget} is not installed.", hint)
         subprocesses.start(["plasmawindowed", widget], os.environ)
         return "org.kde.plasmawindowed"
+
+
+def _is_installed(widget: str) -> bool:
+    """As a folder of QML, or in newer releases as a plug-in."""
+    plugins = [Path(folder) for folder in os.environ.get("QT_PLUGIN_PATH", "").split(":") if folder]
+    plugins += [*Path("/usr").glob("lib*/qt6/plugins"), *Path("/usr/lib").glob("*/qt6/plugins")]
+    places = [folder / "plasma/plasmoids" / widget for folder in entries.data_folders(os.environ)]
+    return any(path.exists() for path in (*places, *(folder / f"plasma/applets/{widget}.so" for folder in plugins)))

@@ -54,6 +54,7 @@ class KwinShell(ScriptedShell):
     async def seat(self) -> Seat:
         if self._key_states:
             self._key_states.request(0)
+        seat: Seat
         seat, active, _ = await asyncio.gather(self.ask(Seat, "seat"), self._active_group(), self.drain())
         locked, modifiers = self._mask(_LOCKS), self._mask(_MODIFIERS)
         group = next(iter(self._ledger["layout"]), active)

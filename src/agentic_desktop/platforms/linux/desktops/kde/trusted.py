@@ -17,7 +17,7 @@ from agentic_desktop.platforms.linux.desktops.kde import kwin, kwin_helper
 from agentic_desktop.platforms.linux.hints import BRING_FORWARD
 from agentic_desktop.platforms.linux.wayland.wire import Wayland
 
-NOT_SET_UP = f"Until `{COMMAND} setup` is run, KWin gives no screenshot of a covered window, and before 6.7 not Caps Lock's state."
+NOT_SET_UP = f"Until `{COMMAND} setup` is run, KWin captures no covered window, and before 6.7 hides Caps Lock."
 
 
 async def screenshot_of(window: str, on_a_display: Point) -> Image.Image:
