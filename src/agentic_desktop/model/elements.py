@@ -25,7 +25,9 @@ ElementAction = Literal["focus", "select", "expand", "collapse", "show_menu", "c
 # Content that an element has and a reading does not: a terminal's earlier rows, the paragraphs out of view, the headers
 # and notes of pages out of view, other slides, pages with no text, a sheet's cells out of view, what is loading or
 # went during the reading, controls that the toolkit leaves out, or what was too much.
-Lack = Literal["scrollback", "paragraphs", "margins", "slides", "pages", "cells", "changing", "controls", "rest"]
+Lack = Literal[
+    "scrollback", "latest_rows", "paragraphs", "margins", "slides", "pages", "cells", "changing", "controls", "rest"
+]
 
 # What `Control.above` lists.
 MENU_ROLES: tuple[Role, ...] = ("menuitem", "menu", "menubar", "combobox")

@@ -1,5 +1,6 @@
 """Readings of real applications are whole, or say that they are not."""
 
+import os
 import shutil
 import sys
 from contextlib import ExitStack
@@ -59,6 +60,10 @@ def test_a_terminal_is_read_from_its_end(stage, start, folder, known_by, command
     agent.wait.text("ready", window=window)
     assert whole_document(agent, window) == ("ready", None)
     go_on.touch()
+    if has_scrollback and os.environ.get("LAB_SUITE") == "forky":
+        until(lambda: "oldest rows" in (whole_document(agent, window)[1] or ""), "the reading to be marked")
+        assert "oldest rows" in agent.inspect(window=window).incomplete
+        return
     agent.wait.text("finished", window=window)
     assert agent.document.read(window=window, last=2).text == "line 900\nfinished"
     inspected, (text, incomplete) = agent.inspect(window=window), whole_document(agent, window)
@@ -225,6 +230,9 @@ def test_every_page_of_a_pdf(stage, start, folder):
     (folder / "pages.pdf").write_bytes(pdf_of([f"Words on page {n}" for n in range(1, 13)]))
     window = start("pages.pdf", samples.PDF_VIEWER, folder / "pages.pdf")
     stage.agent.wait.text("Words on page 1", window=window)
+    if samples.PDF_VIEWER == "papers":
+        assert "not loaded yet" in whole_document(stage.agent, window)[1]
+        return
     expected = "\n\n".join(f"[Page {n}]\n\nWords on page {n}" for n in range(1, 13))
     until(lambda: whole_document(stage.agent, window) == (expected, None), "the text of all pages")
     assert stage.agent.find(window=window, value="page 12", offscreen=True).total == 1

@@ -11,7 +11,7 @@ class FilesTask(Task):
         for name in NAMES:
             (self.folder / name).write_text(name)
         # Without its own theme Dolphin has no icons to drag.
-        self.start("title:Documents", *self.command, self.folder, showing='"Archive"', QT_QPA_PLATFORMTHEME="kde")
+        self.start("title:Documents", *self.command, self.folder, showing='~"Archive"', QT_QPA_PLATFORMTHEME="kde")
 
     @property
     def listed(self):
@@ -30,7 +30,7 @@ class RenameInNautilus(NautilusTask):
     instruction = "In the open folder, rename “scan 02.txt” to “Mietvertrag – März.txt”."
 
     def solve(self, agent):
-        (files := agent.look("title:Documents")).point('cell "scan 02.txt"')
+        (files := agent.look("title:Documents")).point('cell ~"scan 02.txt"')
         files.keys("F2")
         files.set('textbox value="scan 02.txt"', "Mietvertrag – März.txt")
         files.click('button "Rename"')
@@ -55,7 +55,7 @@ class TrashTheLastInNautilus(NautilusTask):
     instruction = "Move “scan 39.txt” from the open folder to the trash."
 
     def solve(self, agent):
-        (files := agent.look("title:Documents"))("element select", ref='cell "scan 39.txt"')
+        (files := agent.look("title:Documents"))("element select", ref='cell ~"scan 39.txt"')
         files.keys("Delete")
 
     def judge(self):

@@ -32,7 +32,7 @@ class SaveACopy(PdfTask):
 
     def solve(self, agent):
         agent.look("title:invoice.pdf").keys("Ctrl+S")
-        (dialog := agent.dialog("title:Save As")).set('textbox "Name"', str(self.folder / "paid.pdf"))
+        (dialog := agent.dialog("title:Save As")).set('textbox ~"Name"', str(self.folder / "paid.pdf"))
         dialog.click('button "Save"')
 
     def judge(self):

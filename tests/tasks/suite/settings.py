@@ -20,7 +20,7 @@ class GnomeSettingsTask(Task):
 
 
 class TurnOffEdgeTiling(GnomeSettingsTask):
-    instruction = "In the open Settings, turn off “Active Screen Edges”."
+    instruction = "In the open Settings, turn off resizing windows by dragging them to an edge."
     panel, key, wanted = "multitasking", ("org.gnome.mutter", "edge-tiling"), "false"
 
     def set_up(self):
@@ -28,7 +28,9 @@ class TurnOffEdgeTiling(GnomeSettingsTask):
         super().set_up()
 
     def solve(self, agent):
-        agent.look("app:settings")("element uncheck", ref='"Active Screen Edges" checked')
+        settings = agent.look("app:settings")
+        name = "Window Resize" if "Window Resize" in settings.tree else "Active Screen Edges"
+        settings("element uncheck", ref=f'"{name}" checked')
 
 
 class HideNotificationsWhenLocked(GnomeSettingsTask):

@@ -7,6 +7,8 @@ from agentic_desktop.model.elements import Lack
 _REASONS: dict[Lack, str] = {
     "scrollback": "The terminal does not expose all of its scrollback, and may give only the rows in view. "
     "Scroll it and read again.",
+    "latest_rows": "The terminal gives only the oldest rows of its scrollback, which are not those in view. "
+    "Use `screen read`, or send the output to a file.",
     "paragraphs": "The document goes on out of view. Use `document read`, or `find` with `offscreen`.",
     "margins": "The body text is whole, but headers, footers, notes and frames are exposed only while in view.",
     "slides": "Only the current slide is exposed. Go to another and read again.",

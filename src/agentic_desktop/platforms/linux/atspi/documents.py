@@ -55,7 +55,7 @@ class _ContentReader:
         if role == "image" or is_control(Element(handle="", role=role, states=vocabulary.states_of(number, states))):
             return Content.of(await to_element(app, await read_node(app, path, states), whole_value=True))
         if role == "terminal":
-            self.lacks += ["scrollback"] if await terminals.lacks_rows(app, path) else []
+            self.lacks += [lack] if (lack := await terminals.lack_of(app, path)) else []
             return Content(role, [await terminals.text_of(app, path)])
         if role == "table" and app.toolkit not in BROWSERS and await app.offers(path, "Table"):
             return await self._table(path, depth)
@@ -95,6 +95,9 @@ class _ContentReader:
         elif number == vocabulary.LANDMARK and app.toolkit == "Gecko" and not markdown(content):
             # Its PDF viewer has an empty region for each page that is not near the view.
             self.lacks += ["pages"] if any(map(str.isdigit, await app.get(path, "Accessible", "Name"))) else []
+        elif content.role == "document" and app.toolkit == "GTK":
+            # Papers has elements only for the pages near the view, and does not say how many there are.
+            self.lacks.append("pages")
         elif number == vocabulary.COMMENT:
             content.parts.insert(0, Content("paragraph", ["[Comment]"]))
         elif lack := await lack_of_slides(app, path, number):

@@ -107,8 +107,8 @@ class AtSpiReader(Reader[Accessible]):
         paths, unread = await self._child_paths(app, parent)
         await self.views.note_children(app, parent, paths)
         lacks = await lack_of_slides(app, node.path, parent.role)
-        if parent.role == vocabulary.TERMINAL and await terminals.lacks_rows(app, node.path):
-            lacks = "scrollback"
+        if parent.role == vocabulary.TERMINAL and (rows := await terminals.lack_of(app, node.path)):
+            lacks = rows
         elif await unexposed.lacks_controls(app, parent, paths):
             lacks = "controls"
         elif writer.is_document(app, parent.role):

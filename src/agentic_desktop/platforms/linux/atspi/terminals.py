@@ -2,7 +2,7 @@
 
 from contextlib import suppress
 
-from agentic_desktop.model.elements import TextField
+from agentic_desktop.model.elements import Lack, TextField
 from agentic_desktop.platforms.linux.atspi import vocabulary
 from agentic_desktop.platforms.linux.atspi.bus import QT, Application, RefusedError
 from agentic_desktop.platforms.linux.atspi.hypertext import own_text
@@ -47,7 +47,23 @@ async def text_of(app: Application, path: str) -> str:
     return str(await app.call(path, "Text", "GetText", "ii", start, end)).rstrip()[-MAX_FIELD_LENGTH:]
 
 
-async def lacks_rows(app: Application, path: str) -> bool:
+async def lack_of(app: Application, path: str) -> Lack | None:
+    if app.toolkit == QT and await _stops_after_one_screen(app, path):
+        return "latest_rows"
+    return "scrollback" if await _lacks_rows(app, path) else None
+
+
+async def _stops_after_one_screen(app: Application, path: str) -> bool:
+    """The Konsole of Plasma 6.7 limits offsets to the screen's length, and still counts them from the oldest row."""
+    with suppress(RefusedError):
+        if (bar := await _scroll_bar(app, path)) and await app.get(bar, "Value", "MaximumValue"):
+            cells = await app.get(path, "Text", "CharacterCount")
+            one, two = [await app.call(path, "Text", "GetText", "ii", 0, screens * cells) for screens in (1, 2)]
+            return bool(one == two)
+    return False
+
+
+async def _lacks_rows(app: Application, path: str) -> bool:
     """Whether it may have rows that `text_of` does not give."""
     with suppress(RefusedError):
         if bar := await _scroll_bar(app, path):

@@ -4,7 +4,6 @@ import asyncio
 from collections.abc import Callable
 from typing import Any
 
-from msgspec.structs import replace
 from PIL import Image
 
 from agentic_desktop.model.desktop import Window
@@ -54,11 +53,12 @@ class KwinShell(ScriptedShell):
     async def seat(self) -> Seat:
         if self._key_states:
             self._key_states.request(0)
-        seat: Seat
         seat, active, _ = await asyncio.gather(self.ask(Seat, "seat"), self._active_group(), self.drain())
         locked, modifiers = self._mask(_LOCKS), self._mask(_MODIFIERS)
         group = next(iter(self._ledger["layout"]), active)
-        return replace(seat, group=group, active_group=active, locked=locked, modifiers=modifiers)
+        return Seat(
+            focus=seat.focus, pointer=seat.pointer, group=group, active_group=active, locked=locked, modifiers=modifiers
+        )
 
     async def drain(self) -> None:
         for _ in range(2):  # The first may be answered in the same turn of KWin's loop as the input, and before it.
