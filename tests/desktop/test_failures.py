@@ -28,11 +28,11 @@ class TestT16Failures:
         stage.assert_revoked(State.BLOCKED)
         assert "Status: Blocked" in stage.human.sees()
 
-    def test_a_stop_releases_a_button_though_the_desktop_stalls_until_the_worker_is_gone(self, stage):
+    def test_a_stop_releases_a_button_and_a_key_though_the_desktop_stalls_until_the_worker_is_gone(self, stage):
         running = {process.name(): process for process in psutil.process_iter()}
         server = next(filter(None, map(running.get, ("Xvfb", "Hyprland", "kwin_wayland", "sway", "gnome-shell"))))
         worker = stage.rig.worker_processes()[0]
-        stage.start_dragging()
+        stage.start_dragging(modifiers="Ctrl")
         with frozen(server):
             stopping = stage.meanwhile(stage.agent.disable)
             until(lambda: not worker.is_running(), "the worker to end")

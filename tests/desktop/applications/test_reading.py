@@ -15,6 +15,8 @@ from support.pdf import pdf_of
 
 SAMPLES = Path(samples.__file__).parent
 
+IS_NEWER = os.environ.get("LAB_SUITE") == "forky"
+
 
 @pytest.fixture
 def start(stage):
@@ -47,7 +49,7 @@ def whole_document(agent, window):
 @pytest.mark.parametrize(
     ("known_by", "command", "has_scrollback"),
     [
-        ("konsole", ["konsole", "-e"], True),
+        ("konsole", ["konsole", "-e"], not IS_NEWER),
         ("console", ["kgx", "--"], False),
         ("terminal", ["xfce4-terminal", "--disable-server", "-x"], False),
     ],
@@ -60,10 +62,6 @@ def test_a_terminal_is_read_from_its_end(stage, start, folder, known_by, command
     agent.wait.text("ready", window=window)
     assert whole_document(agent, window) == ("ready", None)
     go_on.touch()
-    if has_scrollback and os.environ.get("LAB_SUITE") == "forky":
-        until(lambda: "oldest rows" in (whole_document(agent, window)[1] or ""), "the reading to be marked")
-        assert "oldest rows" in agent.inspect(window=window).incomplete
-        return
     agent.wait.text("finished", window=window)
     assert agent.document.read(window=window, last=2).text == "line 900\nfinished"
     inspected, (text, incomplete) = agent.inspect(window=window), whole_document(agent, window)
@@ -76,6 +74,22 @@ def test_a_terminal_is_read_from_its_end(stage, start, folder, known_by, command
     else:
         assert "rows in view" in incomplete
         assert "rows in view" in inspected.incomplete
+
+
+def test_konsole_never_gives_another_tabs_or_views_rows(stage, start):
+    agent = stage.agent
+    window = start("konsole", "konsole", "-e", "sh", "-c", "seq -f 'first %g' 200; cat")
+    agent.wait.text("first 200", window=window)
+    agent.keyboard.shortcut(window=window, keys="Ctrl+Shift+T", focus=True)
+    agent.wait.text("$", window=window)
+    agent.keyboard.type(window=window, text="seq -f 'second %g' 200\n")
+    agent.wait.text("second 200", window=window)
+    assert "first" not in whole_document(agent, window)[0]
+    agent.keyboard.shortcut(window=window, keys="Ctrl+(")
+    until(lambda: agent.find(window=window, role="terminal").total == 2, "the split")
+    views = [agent.document.read(window=window, root=f"terminal nth={number}") for number in (1, 2)]
+    (used,) = (view for view in views if "second" in view.text)
+    assert "second 200" in used.text or "oldest rows" in used.incomplete
 
 
 def test_a_long_text_is_searched_to_its_end(stage, start, folder):

@@ -24,6 +24,7 @@ from support.tray import row_center, tray_menu
 
 LAYOUTS = ["us", "de", "fr", "ru"]
 _SAVER = "org.freedesktop.ScreenSaver", "/ScreenSaver"
+_PERMISSIONS = "org.freedesktop.impl.portal.PermissionStore"
 PORTAL = "xdg-desktop-portal-kde"
 
 
@@ -129,6 +130,9 @@ class KdeRig(LabRig):
     def screenshot(self, path):
         pictures = Path.home() / "Pictures"
         pictures.mkdir(exist_ok=True)
+        # Or Plasma 6.7 asks, and its portal answers nobody meanwhile.
+        store = self.bus.remote(_PERMISSIONS, f"/{_PERMISSIONS.replace('.', '/')}")
+        wait(store.call("SetPermission", "sbssas", "screenshot", True, "screenshot", "", ["yes"]))
         wait(portal(self.bus, "Screenshot").call("Screenshot", "sa{sv}", "", {"interactive": Variant("b", False)}))
         taken = until(lambda: next((f for f in pictures.iterdir() if f.read_bytes()[-8:-4] == b"IEND"), None), "it")
         shutil.move(taken, path)

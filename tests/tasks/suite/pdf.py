@@ -21,7 +21,13 @@ class LookUpAnAmount(PdfTask):
         self.open_note()
 
     def solve(self, agent):
-        agent.answer(re.search(r"Amount due: (\d+)", agent.look("title:invoice.pdf").read())[1])
+        text = (viewer := agent.look("title:invoice.pdf")).read()
+        for _ in range(8):
+            if "Amount due" in text or "Scroll to them" not in text:
+                break
+            viewer.keys("n")  # The next page.
+            text = viewer.read()
+        agent.answer(re.search(r"Amount due: (\d+)", text)[1])
 
     def judge(self):
         assert self.note.read_text().strip() == self.number
@@ -32,7 +38,8 @@ class SaveACopy(PdfTask):
 
     def solve(self, agent):
         agent.look("title:invoice.pdf").keys("Ctrl+S")
-        (dialog := agent.dialog("title:Save As")).set('textbox ~"Name"', str(self.folder / "paid.pdf"))
+        dialog = agent.dialog("title:Save As")
+        dialog.set('combobox "Name:"' if 'combobox "Name:"' in dialog.tree else 'textbox ~"Name"', "paid.pdf")
         dialog.click('button "Save"')
 
     def judge(self):

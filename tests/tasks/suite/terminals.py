@@ -29,7 +29,13 @@ class CopyAnErrorFromKonsole(InKonsole):
         self.open_note()
 
     def solve(self, agent):
-        agent.answer(re.search(r"error (\d+)", agent.look(self.window).read(last=100))[1])
+        text = (terminal := agent.look(self.window)).read(last=100)
+        for _ in range(10):
+            if "error" in text or "Scroll it" not in text:
+                break
+            terminal.keys("Shift+PageUp")
+            text = terminal.read()
+        agent.answer(re.search(r"error (\d+)", text)[1])
 
     def judge(self):
         assert self.note.read_text().strip() == self.number

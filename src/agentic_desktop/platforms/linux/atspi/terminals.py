@@ -3,7 +3,7 @@
 from contextlib import suppress
 
 from agentic_desktop.model.elements import Lack, TextField
-from agentic_desktop.platforms.linux.atspi import vocabulary
+from agentic_desktop.platforms.linux.atspi import konsole, vocabulary
 from agentic_desktop.platforms.linux.atspi.bus import QT, Application, RefusedError
 from agentic_desktop.platforms.linux.atspi.hypertext import own_text
 from agentic_desktop.platforms.linux.atspi.toplevels import WINDOW, extents
@@ -41,6 +41,8 @@ async def text_of(app: Application, path: str) -> str:
     cells, above = await app.get(path, "Text", "CharacterCount"), int(await app.get(bar, "Value", "MaximumValue"))
     if cells <= 0:
         return ""
+    if above and await _stops_after_one_screen(app, path) and (rows := await _rows_in_view(app, path)) is not None:
+        return rows.rstrip()
     first, last = [await app.call(path, "Text", "GetCharacterExtents", "iu", at, WINDOW) for at in (0, cells - 1)]
     columns = round((last[0] - first[0]) / max(1, first[2])) + 1
     start, end = max(0, above - _MAX_SCROLLBACK_LINES) * columns, above * columns + cells - 1
@@ -49,18 +51,24 @@ async def text_of(app: Application, path: str) -> str:
 
 async def lack_of(app: Application, path: str) -> Lack | None:
     if app.toolkit == QT and await _stops_after_one_screen(app, path):
-        return "latest_rows"
+        return "latest_rows" if await _rows_in_view(app, path) is None else "scrollback"
     return "scrollback" if await _lacks_rows(app, path) else None
 
 
 async def _stops_after_one_screen(app: Application, path: str) -> bool:
-    """The Konsole of Plasma 6.7 limits offsets to the screen's length, and still counts them from the oldest row."""
+    """Konsole 26.08 limits offsets to the screen's length, and still counts them from the oldest row."""
     with suppress(RefusedError):
         if (bar := await _scroll_bar(app, path)) and await app.get(bar, "Value", "MaximumValue"):
             cells = await app.get(path, "Text", "CharacterCount")
             one, two = [await app.call(path, "Text", "GetText", "ii", 0, screens * cells) for screens in (1, 2)]
             return bool(one == two)
     return False
+
+
+async def _rows_in_view(app: Application, path: str) -> str | None:
+    if not await app.states(path) & vocabulary.SHOWING:
+        return None
+    return await konsole.rows_in_view(await app.connection.ask_bus("GetConnectionUnixProcessID", app.name))
 
 
 async def _lacks_rows(app: Application, path: str) -> bool:
