@@ -120,7 +120,7 @@ class ChoiceCheck:
             if (whole := self._expanded(row)).is_absolute():
                 found = [whole]
             elif any(location.is_recent for location in self._choice.locations):
-                found += [path for path in self._recent_files() if path.name == row]
+                found += [path for path in self._recent_files() if path.name in _names_in_row(row)]
             self._is_unknown |= not found
             yield from found
 
@@ -150,7 +150,7 @@ class ChoiceCheck:
 
     def _is_listed(self, folder: Path) -> bool:
         listed = [name for name in self._choice.listed if not PurePath(name).is_absolute()]
-        return not listed or any(os.path.lexists(folder / name) for name in listed)
+        return not listed or any(os.path.lexists(folder / name) for row in listed for name in _names_in_row(row))
 
     def _expanded(self, path: str) -> Path:
         return self._home / path[2:] if path.startswith("~/") else Path(path)
@@ -177,10 +177,16 @@ def _names_in(folder: Path) -> list[str]:
     return []
 
 
-def _listed_as(folder: Path, name: str) -> list[Path]:
+def _names_in_row(row: str) -> list[str]:
+    """The files that a row's label may name. Nautilus 50 adds their kind, in any language: `notes.txt. File`."""
+    starts = (row[: stop.start()] for stop in re.finditer(r"\. ", row))
+    return [row, *(start for start in starts if start not in ("", os.curdir, os.pardir))]
+
+
+def _listed_as(folder: Path, row: str) -> list[Path]:
     if not _RULES.hides_extensions:
-        return [folder / name] if os.path.lexists(folder / name) else []
-    return [folder / each for each in _names_in(folder) if name in (each, PurePath(each).stem)]
+        return [folder / name for name in _names_in_row(row) if os.path.lexists(folder / name)]
+    return [folder / each for each in _names_in(folder) if row in (each, PurePath(each).stem)]
 
 
 def _completions(path: Path) -> Iterator[Path]:
