@@ -71,8 +71,11 @@ def test_what_a_toolkit_does_not_offer_is_refused_and_the_hint_works(stage, tool
             reports(state, "more", "True")
         else:
             agent.element.set("textbox", "words", window=WINDOW)
-            with refused(Code.UNSUPPORTED):
-                agent.text.select("textbox", window=WINDOW, match="or", fallback=False)
+            if samples.ARE_NEWER:
+                assert agent.text.select("textbox", window=WINDOW, match="or", fallback=False).selection == (1, 3)
+            else:
+                with refused(Code.UNSUPPORTED):
+                    agent.text.select("textbox", window=WINDOW, match="or", fallback=False)
             assert agent.text.select("textbox", window=WINDOW).selection == (0, 5)
             with refused(Code.UNSUPPORTED):
                 agent.element.check("checkbox", window=WINDOW, fallback=False)

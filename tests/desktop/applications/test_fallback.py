@@ -103,7 +103,8 @@ def test_what_a_toolkit_does_not_offer(stage, toolkit):
         else:
             assert route(element.focus(FIELD, window=WINDOW)) == "mouse"
             element.set(FIELD, "one\ntwo 😀\nthree\nfour e\u0301 words\nfive", window=WINDOW)
-            assert route(agent.text.select(FIELD, match="😀\nthree\nfour e\u0301 w", window=WINDOW)) == "keyboard"
+            selected = agent.text.select(FIELD, match="😀\nthree\nfour e\u0301 w", window=WINDOW)
+            assert route(selected) == ("accessibility" if samples.ARE_NEWER else "keyboard")
             agent.keyboard.press(key="Delete", window=WINDOW)
             reports(state, "text", "one\ntwo ords\nfive")
             element.scroll('"Rows"', window=WINDOW, to=0.5)

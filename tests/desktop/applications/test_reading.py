@@ -1,6 +1,5 @@
 """Readings of real applications are whole, or say that they are not."""
 
-import os
 import shutil
 import sys
 from contextlib import ExitStack
@@ -14,8 +13,6 @@ from support import samples
 from support.pdf import pdf_of
 
 SAMPLES = Path(samples.__file__).parent
-
-IS_NEWER = os.environ.get("LAB_SUITE") == "forky"
 
 
 @pytest.fixture
@@ -49,7 +46,7 @@ def whole_document(agent, window):
 @pytest.mark.parametrize(
     ("known_by", "command", "has_scrollback"),
     [
-        ("konsole", ["konsole", "-e"], not IS_NEWER),
+        ("konsole", ["konsole", "-e"], not samples.ARE_NEWER),
         ("console", ["kgx", "--"], False),
         ("terminal", ["xfce4-terminal", "--disable-server", "-x"], False),
     ],
@@ -255,7 +252,7 @@ def test_every_page_of_a_pdf(stage, start, folder):
 def test_libadwaitas_rows(stage, start):
     agent = stage.agent
     window = start("rows", "/usr/bin/python3", SAMPLES / "adwaita_rows.py", "Rows")
-    agent.element.check('checkbox "Dark style"', window=window)
+    agent.element.check(f'{"switch" if samples.ARE_NEWER else "checkbox"} "Dark style"', window=window)
     agent.wait.window("title:Rows: True")
     assert [found.value for found in agent.find(window=window, role="combobox").elements] == ["Large", "Green"]
     assert "does not expose" in agent.inspect(window=window).incomplete  # The spin row.

@@ -23,7 +23,8 @@ class TestApplications:
             application = Application(stage, state, (300, 120))
             application.hit_the_target()
             stage.agent.mouse.click(ref=application.ref("Field", "textbox"))
-            application.type(IN_LAYOUTS, via="keys")
+            # The newer GTK 4 may drop dead keys, so those characters take another route.
+            application.type(IN_LAYOUTS, via="auto" if toolkit == "gtk4" and samples.ARE_NEWER else "keys")
             for text in BEYOND_LAYOUTS:
                 application.type(text, via="auto")
             application.choose_in_the_popup()

@@ -25,6 +25,7 @@ from support.tray import row_center, tray_menu
 LAYOUTS = ["us", "de", "fr", "ru"]
 _SAVER = "org.freedesktop.ScreenSaver", "/ScreenSaver"
 _PERMISSIONS = "org.freedesktop.impl.portal.PermissionStore"
+_IN_6_7 = {"Share": "Approve", "Cancel": "Deny"}
 PORTAL = "xdg-desktop-portal-kde"
 
 
@@ -165,14 +166,13 @@ class KdeRig(LabRig):
             wait(layouts.call("setLayout", "u", 0))
 
     def is_asking(self):
-        return self.human.eyes.find(PORTAL, "Cancel", "button")
+        return self._in_dialog("Cancel")
 
-    def consent(self, button=None):
-        eyes = self.human.eyes
-        buttons = [button] if button else ["Share", "Approve"]  # Its name in 6.3, and in 6.7.
-        eyes.press(
-            until(lambda: next(filter(None, (eyes.find(PORTAL, b, "button") for b in buttons)), None), "the dialog")
-        )
+    def _in_dialog(self, button):
+        return self.human.eyes.find(PORTAL, button, "button") or self.human.eyes.find(PORTAL, _IN_6_7[button], "button")
+
+    def consent(self, button="Share"):
+        self.human.eyes.press(until(lambda: self._in_dialog(button), "the dialog"))
         until(lambda: not self.is_asking(), "the dialog to close")
 
     def stop_sharing(self):

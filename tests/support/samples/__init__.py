@@ -3,6 +3,7 @@
 A `sample` has a 10-pixel target, a text field and a popup. A `gallery` has one of each kind of control.
 """
 
+import os
 import shutil
 import subprocess
 import sys
@@ -18,6 +19,8 @@ from agentic_desktop.conformance.stage import until
 from agentic_desktop.model.errors import DesktopError
 
 TITLE = "Sample application"
+# Debian testing, with GTK 4.24, Nautilus 50 and Konsole 26.08.
+ARE_NEWER = os.environ.get("LAB_SUITE") == "forky"
 PDF_VIEWER = "evince" if shutil.which("evince") else "papers"
 QUIET_CHROMIUM = ("--no-sandbox", "--test-type", "--no-first-run", "--disable-gpu", "--password-store=basic")
 _HERE = Path(__file__).parent

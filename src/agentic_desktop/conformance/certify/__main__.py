@@ -38,13 +38,13 @@ def certify(desktop: Desktop, chosen: list[cases.Case]) -> Findings:
     if status.paused:
         raise DesktopError(Code.PAUSED, "Agents are paused.", f"Run `{COMMAND} resume` first.")
     findings = Findings.about(desktop)
-    lacks = lacks_of(findings.backend)
+    lacks = lacks_of(findings.backend, findings.capabilities)
     if runnable := [case for case in chosen if not case.skip_reason(lacks)]:
         _announce(runnable)
         with suppress(KeyboardInterrupt), running.agents_added(desktop):
             with suppress(DesktopError):  # The cases say why.
                 findings.add_displays(desktop)
-            rig = CertifyRig(findings.backend)
+            rig = CertifyRig(findings.backend, findings.capabilities)
             with closing(rig.fixture):
                 for outcome in running.outcomes(chosen, rig, desktop, _say):
                     findings.cases.append(outcome)

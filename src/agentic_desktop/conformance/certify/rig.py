@@ -15,6 +15,7 @@ from agentic_desktop.conformance import scene
 from agentic_desktop.conformance.fixture_process import FixtureProcess
 from agentic_desktop.conformance.rig import Lack
 from agentic_desktop.conformance.stage import Stage, until
+from agentic_desktop.model.desktop import Support
 from agentic_desktop.model.errors import Code, DesktopError
 from agentic_desktop.model.geometry import Rect
 from agentic_desktop.model.product import WORKER_MODULE
@@ -36,9 +37,13 @@ def _wayland_lacks() -> Mapping[str, Collection[Lack]]:
     return {desktop.name: desktop.lacks for desktop in DESKTOPS if desktop.title}
 
 
-def lacks_of(backend: str) -> Collection[Lack]:
+def lacks_of(backend: str, capabilities: Mapping[str, Support]) -> Collection[Lack]:
     """What a backend cannot do. Only X11 can check the focus and send a key atomically."""
-    return () if backend == "x11" else ("atomic_focus_check", *_wayland_lacks().get(backend, ()))
+    if backend == "x11":
+        return ()
+    lacks: set[Lack] = {"atomic_focus_check", *_wayland_lacks().get(backend, ())}
+    # Whether a covered window can be captured depends on the compositor's version.
+    return lacks - {"covered_capture"} if capabilities.get("screens") == "available" else lacks
 
 
 class CertifyStage(Stage):
@@ -51,10 +56,10 @@ class CertifyStage(Stage):
 
 
 class CertifyRig:
-    def __init__(self, backend: str, environ: Mapping[str, str] = os.environ):
+    def __init__(self, backend: str, capabilities: Mapping[str, Support], environ: Mapping[str, str] = os.environ):
         backend = backend.partition("+")[0]  # Third-party adapters' names follow.
         self.environ = environ
-        self.lacks = lacks_of(backend)
+        self.lacks = lacks_of(backend, capabilities)
         self.human = NoUser()
         # The scene is in the desktop's own units, whatever scale Qt would choose.
         unscaled = {name: value for name, value in environ.items() if not name.startswith("QT_")}

@@ -42,6 +42,12 @@ def is_chromium(pid: int | None) -> bool:
     return "/resources.pak" in _read(pid, "maps")
 
 
+def gtk_4_minor(pid: int | None) -> int | None:
+    """Such as 20 for GTK 4.20. None if it has not loaded GTK 4."""
+    found = re.search(r"/libgtk-4\.so\.1\.(\d+)", _read(pid, "maps"))
+    return int(found[1]) // 100 if found else None
+
+
 def libraries_of(pid: int | None) -> set[Path]:
     return set(map(Path, re.findall(r" (/.*\.so\b.*)", _read(pid, "maps"))))
 

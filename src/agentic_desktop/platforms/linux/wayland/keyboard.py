@@ -11,7 +11,7 @@ from agentic_desktop.model.desktop import Window
 from agentic_desktop.model.errors import Code, DesktopError
 from agentic_desktop.model.input import KeyEvent
 from agentic_desktop.model.keys import US_PLACES, Key
-from agentic_desktop.platforms.linux.freedesktop.processes import is_chromium
+from agentic_desktop.platforms.linux.freedesktop.processes import gtk_4_minor, is_chromium
 from agentic_desktop.platforms.linux.input import evdev, xkb
 from agentic_desktop.platforms.linux.input.input_methods import InputMethods
 from agentic_desktop.platforms.linux.input.key_lock import key_lock
@@ -29,6 +29,8 @@ from agentic_desktop.sdk.strokes import Stroke, Transition, is_shortcut, key_tra
 BURST = 32
 # Between the keys of a chord in a popup's field. Without it GNOME now and then loses the modifier.
 POPUP_GAP_SECONDS = 0.02
+# From this version on, GTK 4 leaves dead keys to an input method, and drops them if there is none.
+_GTK_WITHOUT_DEAD_KEYS = 20
 
 
 class KeyRemapper(Protocol):
@@ -69,14 +71,19 @@ class WaylandKeyboard(Keyboard):
             strokes = self._keymap.live.strokes(seat.group, seat.locked)
             plain = {symbol for symbol, stroke in strokes.items() if not stroke.modifiers}
             return "".join(character for character in dict.fromkeys(text) if xkb.keysym(character) not in plain)
-        return "".join(character for character in dict.fromkeys(text) if self._group_for(character, seat) is None)
+        if not (indirect := self._without_a_key(text, seat)):
+            return ""
+        if not seat.in_text_field and (gtk_4_minor(window.pid) or 0) >= _GTK_WITHOUT_DEAD_KEYS:
+            return indirect
+        return "".join(character for character in indirect if self._group_for(character, seat) is None)
 
     async def composed(self, text: str, window: Window) -> str:
-        if self._remapper:
-            return ""
-        keymap, seat = self._keymap.live, await self._shell.seat()
-        direct = {symbol for group in self._groups(seat) for symbol in keymap.strokes(group, seat.locked)}
-        return "".join(character for character in dict.fromkeys(text) if xkb.keysym(character) not in direct)
+        return "" if self._remapper else self._without_a_key(text, await self._shell.seat())
+
+    def _without_a_key(self, text: str, seat: Seat) -> str:
+        """The characters that no layout has a key of their own for."""
+        layouts = [self._keymap.live.strokes(group, seat.locked) for group in self._groups(seat)]
+        return "".join(c for c in dict.fromkeys(text) if not any(xkb.keysym(c) in strokes for strokes in layouts))
 
     @key_lock()
     async def type(self, text: str, window: str) -> int:
