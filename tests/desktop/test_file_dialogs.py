@@ -40,10 +40,6 @@ class Dialog:
     def row(self, name):
         return self.stage.client("watcher").wait.element(f'cell ~"{name}"', window=self.window).element
 
-    def cell(self, name):
-        """Its selector. Nautilus 50 adds the file's kind to its name."""
-        return f'cell "{self.row(name).name}"' if self.is_nautilus else f'cell "{name}"'
-
     def chosen(self):
         return json.loads(until(self._answers.read_text, "the dialog's answer").splitlines()[0])
 
@@ -169,7 +165,7 @@ def test_t14_in_a_protected_folder_nothing_is_opened_but_a_whole_path_elsewhere(
         stage.agent.wait.still(window=shown.window, duration=0.3)
         agent.keyboard.press(key="Enter")
         if shown.is_nautilus:  # It only goes there.
-            agent.element.select(shown.cell("notes.txt"), window=shown.window)
+            agent.element.select('cell "notes.txt"', window=shown.window)
             agent.element.click(ACCEPT, window=shown.window)
         assert shown.chosen() == [str(home / "Work/notes.txt")]
 
@@ -218,8 +214,8 @@ def test_t14_the_menu_renames_and_trashes_but_no_protected_place(stage, home, tm
 
         def open_menu(name):
             if toolkit == "gtk4":  # Its menu trashes what is selected.
-                agent.mouse.click(ref=shown.cell(name), window=window)
-            agent.mouse.click(ref=shown.cell(name), window=window, button="right")
+                agent.mouse.click(ref=f'cell "{name}"', window=window)
+            agent.mouse.click(ref=f'cell "{name}"', window=window, button="right")
             agent.wait.element('"Move to Trash"', window=window)
 
         shown.row("settings")
@@ -239,7 +235,7 @@ def test_t14_the_menu_renames_and_trashes_but_no_protected_place(stage, home, tm
         shown.row("minutes.txt")
         open_menu("project")
         with refused(Code.DENIED):  # The menu would act on it.
-            agent.element.select(shown.cell("settings"), window=window)
+            agent.element.select('cell "settings"', window=window)
         agent.element.click('"Move to Trash"', window=window)
         until(lambda: not (work / "project").exists(), "the folder to be trashed")
 
@@ -285,8 +281,8 @@ def test_t14_a_recent_file_opens_unless_it_is_a_secret(stage, home, tmp_path, to
         agent.mouse.click(ref='listitem ~"Recent"', window=shown.window)
         shown.row("id_ed25519")
         with refused(Code.DENIED):
-            agent.mouse.click(ref=shown.cell("id_ed25519"), window=shown.window, count=2)
-        agent.mouse.click(ref=shown.cell("notes.txt"), window=shown.window, count=2)
+            agent.mouse.click(ref='cell "id_ed25519"', window=shown.window, count=2)
+        agent.mouse.click(ref='cell "notes.txt"', window=shown.window, count=2)
         assert shown.chosen() == [str(home / "Work/notes.txt")]
 
 

@@ -70,3 +70,10 @@ def test_a_range_of_cells_reads_back(area):
 
 def test_a_range_as_a_spreadsheet_writes_it():
     assert parse_range("$AB$3 : Z1") == Rect(25, 0, 3, 3)
+
+
+def test_a_file_is_found_without_the_kind_that_nautilus_adds():
+    names = "Dr. Who. File", "Dr. Folder. Starred", "Dr. Who", "Dr. No"
+    view = element("table", "", *(element("cell", name, handle=name) for name in names))
+    assert [found.handle for found in Selector('cell "Dr"').matches(view)] == ["Dr. Folder. Starred"]
+    assert [found.handle for found in Selector('cell "Dr. Who"').matches(view)] == ["Dr. Who. File", "Dr. Who"]

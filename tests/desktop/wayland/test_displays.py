@@ -24,7 +24,7 @@ class TestT7Displays:
         with stage.rig.arranged(Placing(), placing):
             second = stage.agent.displays.list().displays[1]
             assert (second.scale, second.rotation % 180) == (
-                pytest.approx(placing.scale, abs=0.06),
+                pytest.approx(stage.rig.offered_scale(1, placing.scale), abs=0.06),
                 90 * placing.rotated,
             )
             stage.rig.put(scene.TITLE, replace(scene.WINDOW, x=second.bounds.x + 33, y=101))

@@ -12,6 +12,7 @@ from support.rigs.lab import LabHuman, LabRig, Witnessed, run, wait
 LAYOUTS = ["us", "de", "ru", "fr"]
 PORTAL = "xdg-desktop-portal-gnome"
 _REMOTE = "org.gnome.Mutter.RemoteDesktop"
+_DISPLAYS = "org.gnome.Mutter.DisplayConfig", "/org/gnome/Mutter/DisplayConfig"
 _SAVER = "org.gnome.ScreenSaver", "/org/gnome/ScreenSaver"
 _STATE_BITS = {"Shift": 0, "Ctrl": 2, "Alt": 3, "Super": 6, "left": 8, "middle": 9, "right": 10}
 
@@ -91,19 +92,25 @@ class GnomeRig(ShellWitness, LabRig):
         state = self.evaluate("global.get_pointer()[2]")
         return {name for name, bit in _STATE_BITS.items() if state >> bit & 1} | (super().pressed() & {"key"})
 
+    def offered_scale(self, display, wanted):
+        _, monitors, *_ = wait(self.bus.remote(*_DISPLAYS).call("GetCurrentState"))
+        return min(monitors[display][1][0][5], key=lambda scale: abs(scale - wanted))
+
     def arrange(self, placings):
-        config = self.bus.remote("org.gnome.Mutter.DisplayConfig", "/org/gnome/Mutter/DisplayConfig")
+        config = self.bus.remote(*_DISPLAYS)
         serial, monitors, *_ = wait(config.call("GetCurrentState"))
         logical = [
             [
                 left,
                 0,
-                min(modes[0][5], key=lambda scale: abs(scale - placing.scale)),
+                self.offered_scale(number, placing.scale),
                 int(placing.rotated),
                 left == 0,
                 [[spec[0], modes[0][0], {}]],
             ]
-            for left, placing, (spec, modes, _) in zip(self.corners(placings), placings, monitors, strict=False)
+            for number, (left, placing, (spec, modes, _)) in enumerate(
+                zip(self.corners(placings), placings, monitors, strict=False)
+            )
         ]
         wait(config.call("ApplyMonitorsConfig", "uua(iiduba(ssa{sv}))a{sv}", serial, 1, logical, {}))
 

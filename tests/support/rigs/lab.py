@@ -157,6 +157,10 @@ class LabRig(SessionRig):
 
         until(is_there, f"{title} to be in place")
 
+    def offered_scale(self, _display, wanted):
+        """The nearest scale that the desktop lets a display have."""
+        return wanted
+
     def corners(self, placings):
         """The left edge of each display, and one beyond."""
         edges = [0]

@@ -21,6 +21,8 @@ _TOKEN = re.compile(
     | (?P<key>name|value|placeholder)?(?P<operator>[=~]?)(?P<text>{_STRING}) | (?P<bare>\w+) )""",
     re.VERBOSE | re.IGNORECASE,
 )
+# How Nautilus 50 names a file.
+_FILE_AND_KIND = re.compile(r"(.+)\. (?:File|Folder)(?:\. Starred)?", re.DOTALL)
 SYNTAX_HELP = (
     'A ref looks like e12. A selector has a role, "name" or ~"part of it", #id, .class, value="…", placeholder="…", '
     'states and nth=2, with > for "inside": `dialog > button "Save"`.'
@@ -65,10 +67,10 @@ class Criteria(Struct):
 
     def may_match(self, element: Element) -> bool:
         """Whether it matches in all but the identifiers, which are expensive to read."""
-        patterns = ((self.name, element.name), (self.value, element.value))
         return (
             self.role in (None, element.role)
-            and all(pattern.matches(found) for pattern, found in patterns if pattern)
+            and (self.name is None or any(map(self.name.matches, _names(element))))
+            and (self.value is None or self.value.matches(element.value))
             and all(has_state(element, state) for state in self.states)
         )
 
@@ -82,6 +84,13 @@ class Criteria(Struct):
             # A browser makes it the name of a field that has no other.
             and (self.placeholder is None or self.placeholder.matches(known.placeholder or _field_name(element)))
         )
+
+
+def _names(element: Element) -> tuple[str, ...]:
+    """A file's cell also goes by the file's name alone."""
+    if element.role == "cell" and (file := _FILE_AND_KIND.fullmatch(element.name)):
+        return element.name, file[1]
+    return (element.name,)
 
 
 def _field_name(element: Element) -> str | None:
