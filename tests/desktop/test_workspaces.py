@@ -12,6 +12,8 @@ def test_a_window_goes_to_another_workspace_and_takes_keys_there(stage, launch):
     listed = until(lambda: (now := agent.workspaces.list().workspaces)[1:] and now, "a second workspace")
     here, there = next(w for w in listed if w.current), listed[-1]
     assert {stage.window, editor} <= set(here.windows)
+    if DESKTOP in ("sway", "hyprland"):
+        assert [here.display] == [display.id for display in agent.displays.list().displays if display.primary]
 
     assert agent.windows.move(editor, workspace=there.name, require_verified=True).window.workspace == there.name
     until(

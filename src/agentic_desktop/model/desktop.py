@@ -87,6 +87,8 @@ class Workspace(Struct, frozen=True):
     current: bool = False
     # What the user calls one whose `name` is a number.
     label: str = ""
+    # Its display's id, where each workspace is on one display only.
+    display: str | None = None
 
 
 class App(Struct, frozen=True):

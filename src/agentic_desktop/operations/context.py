@@ -209,7 +209,7 @@ def closed_to_agent() -> DesktopError:
 
 def protected_target() -> DesktopError:
     message = "The layer's own control and its panel, password prompts and the lock screen are never a target."
-    return DesktopError(Code.DENIED, message, "Ask the user to do this.")
+    return DesktopError(Code.DENIED, message, "Name another window, or ask the user to do this.")
 
 
 async def if_supported(reading: Awaitable[_One], otherwise: _One) -> _One:

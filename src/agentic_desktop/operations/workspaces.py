@@ -19,19 +19,23 @@ class WorkspaceInfo(Struct):
     current: bool
     # Without those that are on every workspace.
     windows: list[str]
+    # Where each workspace is on one display only.
+    display: str | None = None
 
 
 def _info(workspace: Workspace, listed: list[Window]) -> WorkspaceInfo:
     windows = [window.id for window in listed if window.workspace == workspace.name]
-    return WorkspaceInfo(workspace.name, clipped(workspace.label, 80), workspace.current, windows)
+    return WorkspaceInfo(workspace.name, clipped(workspace.label, 80), workspace.current, windows, workspace.display)
 
 
 class WorkspaceList(Struct):
     workspaces: list[WorkspaceInfo]
 
     def __str__(self) -> str:
-        rows = ((w.name, w.label, "current" if w.current else "", " ".join(w.windows)) for w in self.workspaces)
-        return table(("name", "label", "state", "windows"), rows, "No workspaces.")
+        rows = (
+            (w.name, w.label, "current" if w.current else "", w.display, " ".join(w.windows)) for w in self.workspaces
+        )
+        return table(("name", "label", "state", "display", "windows"), rows, "No workspaces.")
 
 
 class ListWorkspaces(Arguments, kw_only=True):
@@ -48,7 +52,8 @@ class Switched(Acted, kw_only=True):
     workspace: WorkspaceInfo
 
     def __str__(self) -> str:
-        return f"The workspace is {quoted(self.workspace.name)}."
+        place = f", on the display {self.workspace.display}" if self.workspace.display else ""
+        return f"The workspace is {quoted(self.workspace.name)}{place}."
 
 
 class SwitchWorkspace(Action):

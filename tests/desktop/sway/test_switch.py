@@ -54,3 +54,7 @@ class TestT7Displays:
             stage.rig.put(scene.TITLE, replace(scene.WINDOW, x=-750, y=-50))
             stage.agent.mouse.click(display=new.id, x=55, y=57)
             assert [(event.x, event.y) for event in stage.report().of("press")] == [(5, 7)]
+        until(
+            lambda: any(stage.human.icon() in each.bounds for each in stage.agent.displays.list().displays),
+            "the switch",
+        )

@@ -52,6 +52,18 @@ class TestT7Displays:
             stage.agent.mouse.click(window=stage.window, x=1, y=5)
         assert [(event.x, event.y) for event in stage.report().of("press")] == [(1, 5)] * 2
 
+    def test_a_switch_that_is_a_window_stays_on_a_display(self, stage):
+        def is_on_a_display():
+            middle = stage.human.icon()
+            return any(middle in display.bounds for display in stage.agent.displays.list().displays)
+
+        if stage.agent.status().control != "window":
+            pytest.skip("The switch is in a panel.")
+        for placings in ([Placing()] * 3, [Placing()], [Placing(2), Placing(1.5, rotated=True)]):
+            with stage.rig.arranged(*placings):
+                until(is_on_a_display, "the switch")
+            until(is_on_a_display, "the switch")
+
     def test_a_change_in_the_middle_of_a_drag_leaves_nothing_held(self, stage):
         dragging = stage.start_dragging(modifiers="Ctrl")
         with stage.rig.other_display_layout():

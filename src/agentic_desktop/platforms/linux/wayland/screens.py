@@ -47,7 +47,8 @@ class WaylandScreens(DisplayScreens):
     async def displays(self) -> list[Display]:
         _, primary = await asyncio.gather(self._wayland.roundtrip(), self._shell.primary())
         displays = await self._access.displays()
-        return [replace(display, primary=primary is not None and primary in display.bounds) for display in displays]
+        chosen = [display for display in displays if primary is not None and primary in display.bounds] or displays[:1]
+        return [replace(display, primary=display in chosen) for display in displays]
 
     async def capture(self, area: Rect, encoding: Encoding) -> Picture:
         await asyncio.sleep(self._held_input.last_input + FRAME_LAG_SECONDS - time.monotonic())

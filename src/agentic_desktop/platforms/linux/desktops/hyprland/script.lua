@@ -147,7 +147,10 @@ local function selector_of(workspace) return workspace.id > 0 and tostring(works
 function commands.workspaces()
     local current = hl.get_active_workspace()
     return map(hl.get_workspaces(), function(each)
-        return not each.special and {id = selector_of(each), name = each.name, current = each.id == current.id} or nil
+        return not each.special and {
+            id = selector_of(each), name = each.name, current = each.id == current.id,
+            display = each.monitor and each.monitor.name,
+        } or nil
     end)
 end
 

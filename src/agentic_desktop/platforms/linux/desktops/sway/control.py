@@ -10,7 +10,7 @@ from agentic_desktop.control.integration import Purpose
 from agentic_desktop.control.menu import MAIN_TITLE, Choose
 from agentic_desktop.control.switch_window import WINDOW_TITLE
 from agentic_desktop.model.product import DISTRIBUTION
-from agentic_desktop.platforms.linux.desktops.sway import ipc
+from agentic_desktop.platforms.linux.desktops.sway import ipc, tree
 from agentic_desktop.platforms.linux.shortcuts.xkb_chord import XkbChord
 
 _MODIFIERS = {"Ctrl": "Control", "Shift": "Shift", "Alt": "Mod1", "Super": "Mod4"}
@@ -35,6 +35,7 @@ class SwayShortcuts:
         shortcuts._tasks = [
             asyncio.create_task(shortcuts._listen(events)),
             asyncio.create_task(shortcuts._run_commands()),
+            asyncio.create_task(shortcuts._keep_on_screen()),
         ]
         return shortcuts
 
@@ -66,6 +67,14 @@ class SwayShortcuts:
                 self._commands.put_nowait(_GIVE_KEYMAP)
             elif event["change"] == "title" and window.get("pid") == os.getpid() and window["name"] != MAIN_TITLE:
                 self._place(window)
+
+    async def _keep_on_screen(self) -> None:
+        """A change of displays can leave a floating window outside all of them. Before 1.9, Sway has no such event."""
+        async for _ in ipc.subscription("output"):
+            with suppress(*ipc.ERRORS):
+                for window in tree.off_screen(await ipc.ask(ipc.GET_TREE)):
+                    if window["pid"] == os.getpid() and window["name"] == WINDOW_TITLE:
+                        self._place(window)
 
     def _place(self, window: Any) -> None:
         """Make it float on every workspace, which a Wayland client cannot do for itself."""

@@ -91,7 +91,8 @@ class SwayShell(Shell):
     async def workspaces(self) -> list[Workspace]:
         listed = await _ask(ipc.GET_WORKSPACES)
         new = next(str(number) for number in itertools.count(1) if all(each["num"] != number for each in listed))
-        return [*(Workspace(each["name"], each["name"], each["focused"]) for each in listed), Workspace(new, new)]
+        existing = (Workspace(each["name"], each["name"], each["focused"], display=each["output"]) for each in listed)
+        return [*existing, Workspace(new, new)]
 
     async def switch_to(self, workspace: str) -> None:
         await _ask(ipc.RUN_COMMAND, f"workspace --no-auto-back-and-forth {_quoted(workspace)}")

@@ -38,6 +38,12 @@ def work_areas(root: Any) -> list[tuple[Rect, Rect]]:
     ]
 
 
+def off_screen(root: Any) -> list[Any]:
+    """The views whose middle is on no display."""
+    displays = [display for display, _ in work_areas(root)]
+    return [view for view in _views(root) if not any(_rect(view["rect"]).center in each for each in displays)]
+
+
 def x11_windows(root: Any) -> list[int]:
     return [view["window"] for view in _views(root) if view.get("window")]
 
