@@ -2,6 +2,7 @@ import pytest
 
 from agentic_desktop.conformance.stage import LONG_TEXT, failure, until
 from agentic_desktop.model.status import State
+from support.rigs.wlroots import VirtualHuman
 
 
 def humans_key(stage):
@@ -34,7 +35,7 @@ class TestT5Layouts:
         try:
             stage.agent.keyboard.type(window=stage.window, text="Caps 1! Жж", via="keys")
             assert stage.report().notes == "Caps 1! Жж"
-            if "shared_modifiers" not in stage.rig.lacks:
+            if not isinstance(stage.human, VirtualHuman):  # Whose keyboard has no locks.
                 assert humans_key(stage) == "QY"
         finally:
             stage.human.tap("CapsLock")

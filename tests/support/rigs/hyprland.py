@@ -1,6 +1,7 @@
 """Hyprland in the lab."""
 
 import json
+import re
 import signal
 import subprocess
 from contextlib import contextmanager
@@ -31,6 +32,11 @@ def lua(code):
 
 def dispatch(window, dispatcher, arguments=""):
     lua(f"hl.dispatch(hl.dsp.{dispatcher}({{window = 'stableid:{window.id}', {arguments}}}))")
+
+
+def _catches(pid, number):
+    """Before swaylock has its handler, the signal would kill it, and the screen would stay locked."""
+    return int(re.search(r"SigCgt:\s+(\w+)", Path(f"/proc/{pid}/status").read_text())[1], 16) >> number - 1 & 1
 
 
 class HyprlandRig(LabRig):
@@ -115,6 +121,7 @@ class HyprlandRig(LabRig):
 
     def unlock(self):
         if self._locker:
+            until(lambda: self._locker.poll() is not None or _catches(self._locker.pid, signal.SIGUSR1), "the locker")
             self._locker.send_signal(signal.SIGUSR1)
             self._locker.wait()
 

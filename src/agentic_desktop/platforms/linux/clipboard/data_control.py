@@ -1,4 +1,4 @@
-"""The selection on Plasma and Sway, through a protocol that needs no window."""
+"""The selection on Plasma, Sway and Hyprland, through a protocol that needs no window."""
 
 import asyncio
 import os
@@ -53,6 +53,10 @@ class DataControl:
     async def _types_of(self, place: ClipboardPlace) -> list[str]:
         while offer := self._current[place]:
             types = list(self._offers[offer][1])
+            if selection.SECRET in types and await self._is_cleared(place):
+                if self._current[place] == offer:
+                    self._on_selection(place, 0)
+                continue
             if not (self._xwayland and selection.SECRET not in types and offer in self._unchecked):
                 return types
             has_lost_mark = await self._has_lost_mark(self._xwayland, place, offer)
@@ -60,6 +64,24 @@ class DataControl:
                 self._unchecked.remove(offer)
                 self._offers[offer][1].extend([selection.SECRET] if has_lost_mark else [])
         return []
+
+    async def _is_cleared(self, place: ClipboardPlace) -> bool:
+        """Hyprland does not announce that. A new device is told what there is now."""
+        manager, _ = await self._up_to_date()
+        offers: list[Proxy] = []
+        found: dict[str, int] = {}
+        device = self._wayland.new({
+            0: ("u", lambda offer: offers.append(self._wayland.adopt(offer, {}))),
+            1: ("u", partial(found.__setitem__, "clipboard")),
+            3: ("u", partial(found.__setitem__, "primary")),
+        })  # fmt: skip
+        manager.request(1, "uu", device.id, self._seat.id)
+        try:
+            await self._wayland.roundtrip()
+        finally:
+            for each in (*offers, device):
+                each.destroy(1)
+        return not found.get(place)
 
     async def _has_lost_mark(self, xwayland: XwaylandSelections, place: ClipboardPlace, offer: int) -> bool:
         """The owner in Xwayland stays one after a copy outside it, so only the text shows that the two are the same."""
@@ -121,14 +143,15 @@ class DataControl:
                 self._wayland = wayland = Wayland.connect(self._environ)
                 wayland.on_lost = self._replaced.set
                 await wayland.roundtrip()
-                manager, seat = wayland.bind(next(filter(wayland.names_of, MANAGERS)), 2), wayland.bind("wl_seat", 1)
+                manager = wayland.bind(next(filter(wayland.names_of, MANAGERS)), 2)
+                self._seat = wayland.bind("wl_seat", 1)
                 events: Events = {
                     0: ("u", self._on_offer),
                     1: ("u", partial(self._on_selection, "clipboard")),
                     3: ("u", partial(self._on_selection, "primary")),
                 }
                 device = wayland.new(events)
-                manager.request(1, "uu", device.id, seat.id)
+                manager.request(1, "uu", device.id, self._seat.id)
                 self._bound = manager, device
         await self._wayland.roundtrip()
         return self._bound

@@ -165,7 +165,8 @@ class Toplevels:
             surface = Rect(origin.dst_x, origin.dst_y, size.width, size.height)
             opaque = read_opaque(surface, size.depth)
             bounds = surface.grown(*(-side for side in shadow)) if len(shadow) == 4 else surface
-            kind = self._kind(types, toplevel.popup)
+            # Hyprland lists menus among the windows that it manages.
+            kind = self._kind(types, toplevel.popup or bool(attributes.override_redirect))
             # Toolkits keep tiny popups off the screen for their own purposes.
             if toplevel.popup and (surface.right <= 0 or surface.bottom <= 0 or size.width * size.height <= 1):
                 return None

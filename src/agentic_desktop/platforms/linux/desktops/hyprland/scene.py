@@ -12,6 +12,7 @@ Box = tuple[float, float, float, float]
 _MINIMIZED, _SPECIAL = "special:minimized", "special:"
 _BACKGROUND, _BOTTOM, _TOP, _OVERLAY = range(4)
 _WHOLE_DISPLAY = 2
+_UNMANAGED = "popup", "tooltip"
 # More than the tabs above a group take with any likely font.
 _TABS_HEIGHT = 60
 
@@ -58,7 +59,8 @@ class Scene(Struct, kw_only=True):
     layers: list[Layer]
     monitors: list[Monitor]
 
-    def stack(self, programs: Programs) -> list[Window]:
+    def stack(self, programs: Programs, in_x11: list[Window]) -> list[Window]:
+        """`in_x11` are the windows as Xwayland lists them."""
         layers = [each for each in reversed(self.layers) if each.pid != os.getpid()]
         clients = sorted(self.windows, key=_height)[::-1]
         filled = {each.monitor for each in clients if each.fullscreen == _WHOLE_DISPLAY and self._is_shown(each)}
@@ -66,7 +68,7 @@ class Scene(Struct, kw_only=True):
         def at_level(level: int) -> list[Window]:
             return [self._layer(each, each.monitor not in filled) for each in layers if each.level == level]
 
-        windows = [self._window(each, programs) for each in clients]
+        windows = [self._window(each, programs, _is_menu(each, in_x11)) for each in clients]
         return [*at_level(_OVERLAY), *at_level(_TOP), *windows, *at_level(_BOTTOM), *at_level(_BACKGROUND)]
 
     def _is_shown(self, client: Client) -> bool:
@@ -75,22 +77,19 @@ class Scene(Struct, kw_only=True):
     def _display(self, name: str | None) -> tuple[Rect, ...]:
         return tuple(_rect(monitor.box) for monitor in self.monitors if monitor.name == name)
 
-    def _window(self, client: Client, programs: Programs) -> Window:
+    def _window(self, client: Client, programs: Programs, is_menu: bool) -> Window:
         bounds, pid, is_focused = _rect(client.box), client.pid if client.pid > 0 else None, client.id == self.focus
         frame = bounds if client.fullscreen == _WHOLE_DISPLAY else bounds.grown(*[self.border] * 4)
         overflow = self._display(client.monitor) if is_focused and not client.xwayland else ()
         if client.grouped and any(client.workspace in monitor.workspaces for monitor in self.monitors):
             overflow += (Rect(frame.x, frame.y - _TABS_HEIGHT, frame.width, _TABS_HEIGHT),)
-        is_minimized, is_popup = (
-            client.workspace == _MINIMIZED,
-            client.xwayland and client.floating and not client.title,
-        )
+        is_minimized = client.workspace == _MINIMIZED
         return Window(
             id=client.id,
             title=client.title,
             app=client.app.lower(),
             pid=pid,
-            kind="popup" if is_popup else "normal",
+            kind="popup" if is_menu else "normal",
             focused=is_focused,
             visible=self._is_shown(client),
             protected=programs.is_protected(client.app, pid),
@@ -127,6 +126,15 @@ class Scene(Struct, kw_only=True):
             frame=box,
             surface=box,
         )
+
+
+def _is_menu(client: Client, in_x11: list[Window]) -> bool:
+    """Hyprland lists an X11 menu like any window, and toolkits give it a title."""
+    if not (client.xwayland and client.floating):
+        return False
+    own = [window for window in in_x11 if window.pid == client.pid]
+    titles = {window.title for window in own if window.kind not in _UNMANAGED}
+    return not client.title or (client.title not in titles and any(window.kind in _UNMANAGED for window in own))
 
 
 def _height(client: Client) -> tuple[bool, ...]:

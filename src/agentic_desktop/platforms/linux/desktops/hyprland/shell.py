@@ -54,7 +54,8 @@ class HyprlandShell(Shell):
     async def stack(self) -> list[Window]:
         scene, _ = await asyncio.gather(ipc.run(Scene, "scene"), self._require_unlocked())
         self._is_in_xwayland = any(each.xwayland and each.id == scene.focus for each in scene.windows)
-        return cast(Scene, scene).stack(self._context.programs)
+        floats_in_x11 = any(each.xwayland and each.floating and each.id != scene.focus for each in scene.windows)
+        return cast(Scene, scene).stack(self._context.programs, (floats_in_x11 and self._xwayland.windows()) or [])
 
     async def at(self, point: Point) -> Window | None:
         return next((window for window in await self.stack() if window.visible and point in window.frame), None)
