@@ -117,11 +117,11 @@ SHORT: dict[str, Logins] = {
     ],
     "gnome@forky": [
         *_SET_UP[:1],
-        *_only("test_conformance.py test_layouts.py test_missing_apis.py test_accessibility_setting.py"),
+        *_only("test_conformance.py test_layouts.py test_missing_apis.py test_accessibility_setting.py a_row_opens"),
     ],
-    "kde@forky": _only("test_conformance.py test_screens_desktops.py"),
+    "kde@forky": _only("test_conformance.py test_screens_desktops.py gtk4-wayland"),
     "sway": [*_SET_UP, *_FIRST_RUN, *_only(f"test_conformance.py {_OF_SWAY} test_focus.py test_menus.py gtk3-x11")],
-    "hyprland@forky": _only(f"{_STOPS} test_configuration.py test_focus.py"),
+    "hyprland@forky": _only(f"{_STOPS} test_configuration.py test_cleared_clipboard.py test_focus.py"),
     "labwc": LOGINS["labwc"],
     "wine": [
         (["tests/wine", "-k", "test_layer.py or TestT3 or TestT14 or TestPictures or bounds_are"], {}),

@@ -35,7 +35,7 @@ class _PrivateRig(CertifyRig):
     unmet_needs: Collection[Need] = ("human", "restart", "displays", "keyboard_layout")
 
     def __init__(self, environ: Mapping[str, str], lacks: Collection[Lack]):
-        super().__init__("x11", environ)
+        super().__init__("x11", {}, environ)
         self.lacks = lacks
         self.human = _ConsentingUser()
 

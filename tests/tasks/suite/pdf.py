@@ -39,7 +39,11 @@ class SaveACopy(PdfTask):
     def solve(self, agent):
         agent.look("title:invoice.pdf").keys("Ctrl+S")
         dialog = agent.dialog("title:Save As")
-        dialog.set('combobox "Name:"' if 'combobox "Name:"' in dialog.tree else 'textbox ~"Name"', "paid.pdf")
+        if 'textbox "File Name"' in dialog.tree:  # Nautilus's, which takes no path.
+            dialog.set('textbox "File Name"', "paid.pdf")
+        else:
+            field = 'combobox "Name:"' if 'combobox "Name:"' in dialog.tree else 'textbox ~"Name"'
+            dialog.set(field, str(self.folder / "paid.pdf"))
         dialog.click('button "Save"')
 
     def judge(self):
