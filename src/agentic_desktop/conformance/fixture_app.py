@@ -146,8 +146,10 @@ class FixtureWindow(QWidget):
         self._notes.clear()
         self._notes.setFocus()
         self.show()
-        self.raise_()
-        self.activateWindow()
+        # On Wayland the rig gives it the focus. A request could be granted late, and take it from a newer window.
+        if QApplication.platformName() != "wayland":
+            self.raise_()
+            self.activateWindow()
         self._recorder.events.clear()
         self._cover_recorder.events.clear()
 
