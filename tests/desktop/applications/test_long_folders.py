@@ -18,7 +18,9 @@ def test_a_file_out_of_view_is_clicked_by_its_name(stage, folder):
         if program == "nautilus":
             with refused(Code.NOT_FOUND, "partial"):
                 agent.element.select(f'{role} "absent.txt"', window=window)
-            assert '"file001.txt' in agent.inspect(window=window).tree
+            assert ('"file001.txt. File"' if samples.ARE_NEWER else '"file001.txt"') in agent.inspect(
+                window=window
+            ).tree
         agent.mouse.click(ref=f'{role} "file053.txt"', window=window, focus=True)
         agent.wait.element(f'{role} "file053.txt" selected', window=window)
         assert agent.element.select(f'{role} "file007.txt"', window=window).verification == "verified"

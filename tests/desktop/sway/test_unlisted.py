@@ -1,6 +1,7 @@
 """What Sway's tree leaves out: launchers, lock screens and the seat's keyboard."""
 
 import os
+import re
 import shutil
 import signal
 import subprocess
@@ -26,7 +27,7 @@ def test_t14_a_launcher_gets_no_input_and_is_no_lock(stage, command):
             with refused(Code.PAUSED):
                 stage.agent.keyboard.type(window=stage.window, text="secret", via="keys")
             until(lambda: stage.tap("q") or stage.tap("Enter") or launcher.poll() is not None, "the user's choice")
-            assert set(launcher.stdout.read()) == set(b"q\n")  # The user repeats them until it has ended.
+            assert re.fullmatch(rb"q\n(q+\n)*", launcher.stdout.read())  # The user repeats them until it has ended.
         finally:
             launcher.kill()
     stage.rig.fixture.command("reset")

@@ -44,8 +44,8 @@ def is_chromium(pid: int | None) -> bool:
 
 def gtk_4_minor(pid: int | None) -> int | None:
     """Such as 20 for GTK 4.20. None if it has not loaded GTK 4."""
-    found = re.search(r"/libgtk-4\.so\.1\.(\d+)", _read(pid, "maps"))
-    return int(found[1]) // 100 if found else None
+    versions = (re.match(r"libgtk-4\.so\.1\.(\d+)", library.name) for library in libraries_of(pid))
+    return next((int(found[1]) // 100 for found in versions if found), None)
 
 
 def libraries_of(pid: int | None) -> set[Path]:
