@@ -20,6 +20,11 @@ def frozen(process):
             process.resume()
 
 
+def display_server():
+    running = {process.name(): process for process in psutil.process_iter()}
+    return next(filter(None, map(running.get, ("Xvfb", "Hyprland", "kwin_wayland", "sway", "gnome-shell"))))
+
+
 class TestT16Failures:
     def test_killed_workers_revoke_access_and_their_holds_are_released(self, stage):
         dragging = stage.start_dragging(modifiers="Ctrl")
@@ -29,14 +34,23 @@ class TestT16Failures:
         assert "Status: Blocked" in stage.human.sees()
 
     def test_a_stop_releases_a_button_and_a_key_though_the_desktop_stalls_until_the_worker_is_gone(self, stage):
-        running = {process.name(): process for process in psutil.process_iter()}
-        server = next(filter(None, map(running.get, ("Xvfb", "Hyprland", "kwin_wayland", "sway", "gnome-shell"))))
         worker = stage.rig.worker_processes()[0]
         stage.start_dragging(modifiers="Ctrl")
-        with frozen(server):
+        with frozen(display_server()):
             stopping = stage.meanwhile(stage.agent.disable)
             until(lambda: not worker.is_running(), "the worker to end")
             wait([stopping], 1)  # The portal tells KWin, which then drops what it has not read.
+        stopping.result()
+        stage.assert_revoked()
+
+    def test_a_stop_is_not_reported_as_done_while_a_stalled_desktop_has_a_key_down(self, stage):
+        worker, watcher = stage.rig.worker_processes()[0], stage.client("watcher")
+        stage.agent.keyboard.down(key="Shift")
+        with frozen(display_server()):
+            stopping = stage.meanwhile(stage.agent.disable)
+            until(lambda: not worker.is_running(), "the worker to end")
+            until(lambda: stopping.done() or stage.rig.workers(), "a worker that waits for the desktop")
+            assert watcher.status().state is State.STOPPING
         stopping.result()
         stage.assert_revoked()
 

@@ -1,7 +1,6 @@
 """What Sway's tree leaves out: launchers, lock screens and the seat's keyboard."""
 
 import os
-import re
 import shutil
 import signal
 import subprocess
@@ -26,8 +25,10 @@ def test_t14_a_launcher_gets_no_input_and_is_no_lock(stage, command):
             until(lambda: not any(each.focused for each in stage.agent.windows.list().windows), "the launcher")
             with refused(Code.PAUSED):
                 stage.agent.keyboard.type(window=stage.window, text="secret", via="keys")
-            until(lambda: stage.tap("q") or stage.tap("Enter") or launcher.poll() is not None, "the user's choice")
-            assert re.fullmatch(rb"q\n(q+\n)*", launcher.stdout.read())  # The user repeats them until it has ended.
+            stage.tap("q")
+            stage.tap("Enter")
+            until(lambda: launcher.poll() is not None, "the user's choice")
+            assert launcher.stdout.read() == b"q\n"
         finally:
             launcher.kill()
     stage.rig.fixture.command("reset")

@@ -73,6 +73,7 @@ async def assemble(
             await keyboard.release([])
             if held_input.unconfirmed:  # A compositor drops what it has not read when our devices go.
                 await held_input.deliver()
+                await held_input.release("key", ())
 
     await held_input.undo_ledger()
     await context.wayland.roundtrip()

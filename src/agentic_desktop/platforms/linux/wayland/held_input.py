@@ -15,6 +15,9 @@ from agentic_desktop.sdk.refusals import human_busy
 
 _RECHECK_SECONDS = 0.005
 _LONG_TYPING_SECONDS = 0.2
+# In the ledger while keys may be down. A busy compositor releases a killed worker's keys late, so a stop then waits
+# until a new worker has seen it catch up.
+_IN_USE = (1,)
 Kind = Literal["key", "button"]
 
 
@@ -38,6 +41,9 @@ class HeldInput:
 
     async def undo_ledger(self) -> None:
         """Release the buttons in the ledger. Without devices it stays as it is, for the next try."""
+        if self._ledger["keyboard"] and not self.down["key"]:
+            await self._shell.drain()
+            self._ledger.replace("keyboard", ())
         if self._ledger["buttons"] and (devices := await self._access.devices_without_prompt()):
             for code in self._ledger["buttons"]:
                 await devices.button(code, False)
@@ -63,6 +69,7 @@ class HeldInput:
             elif self.last_input > self._typing_since + _LONG_TYPING_SECONDS:
                 self._access.pause_frames()
             self.keys_in_flight, self.last_key = True, self.last_input
+            self._ledger.add("keyboard", _IN_USE)
         for code, down in transitions:
             self.unconfirmed += 1
             if down:
@@ -77,6 +84,8 @@ class HeldInput:
             with suppress(DesktopError):  # Then the device has gone, and its holds with it.
                 await self.send(kind, ((code, False) for code in leftover))
                 await self.deliver()
+        if not (self.down["key"] or self.keys_in_flight):
+            self._ledger.replace("keyboard", ())
 
     async def deliver(self) -> None:
         """Wait until what has been sent is on its way to the applications."""
