@@ -52,7 +52,11 @@ def _facts(system: str, separator: str) -> dict[str, str]:
         return separator.join(dict.fromkeys(getattr(package, system) for package in wanted))
 
     scripts = {name.upper(): filled(f"linux/{name}", **_FACTS).partition("\n")[2].strip() for name in _SCRIPTS}
-    return _FACTS | scripts | {"NEEDS": names(packages.LAYER + packages.WAYLAND), "WANTS": names(packages.PORTAL)}
+    return (
+        _FACTS
+        | scripts
+        | {"NEEDS": names(packages.LAYER + packages.WAYLAND), "WANTS": names(packages.PORTAL + packages.OWN_DESKTOP)}
+    )
 
 
 def _root(work: Path, installer: str) -> Path:

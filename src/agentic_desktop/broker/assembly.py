@@ -4,11 +4,11 @@ import asyncio
 import logging
 import time
 from collections import defaultdict
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import asynccontextmanager, closing
 from functools import partial
 
-from agentic_desktop.broker.access import Accounts, Adapters, Grants, Settings, Switch
+from agentic_desktop.broker.access import Accounts, Adapters, Grants, OwnDesktop, OwnDesktops, Settings, Switch
 from agentic_desktop.broker.approval import Approvals, Prompts
 from agentic_desktop.broker.calls import endpoint
 from agentic_desktop.broker.calls.agent_path import AgentPath
@@ -30,13 +30,15 @@ from agentic_desktop.broker.scope.call_scope import CallScope
 from agentic_desktop.broker.scope.levels import Levels
 from agentic_desktop.broker.state import Call, Expiry, Gate, Lease, RunningCalls, StopHistory, Takeover, Tasks
 from agentic_desktop.broker.state.gate import paused
-from agentic_desktop.broker.storage import AgentRegistry, AuditLog, HealthCounts, Store, Traces
+from agentic_desktop.broker.storage import AgentRegistry, AuditLog, Grant, HealthCounts, Store, Traces
 from agentic_desktop.broker.user.control_server import ControlServer
 from agentic_desktop.broker.user.layer import UserSide
 from agentic_desktop.broker.user.records import Records
 from agentic_desktop.broker.user.status import StatusReporter
 from agentic_desktop.broker.user.tasks import TaskCanceller
+from agentic_desktop.model.control import Working
 from agentic_desktop.model.locations import Locations
+from agentic_desktop.model.policies import Policy
 from agentic_desktop.operations.agent_view import AgentView
 from agentic_desktop.sdk.proxy import Parts
 
@@ -74,52 +76,43 @@ class _Broker:
         supervisor = self._supervisor = Supervisor(launch_worker, locations.ledger)
         audit_log = self._audit_log = AuditLog(store, locations.session)
         health = self._health = HealthCounts(store)
-        registry, traces = AgentRegistry(store, locations), Traces(store)
+        registry = self._registry = AgentRegistry(store, locations)
+        traces, self._journal = Traces(store), Journal(store)
         stops = self._stops = StopHistory()
-        applications = self._applications = Applications()
+        applications = self._applications = Applications(supervisor.program_of)
         views = self._views = defaultdict[str, AgentView](AgentView)
         tasks = self._tasks = Tasks(store, locations.session, gate, health)
         lease = Lease(gate, supervisor)
-        calls = self._calls = RunningCalls(lease, supervisor)
-        gate.on_user_pause.append(lambda pause: calls.interrupt_for_pause(paused(pause)))
+        calls = self._calls = RunningCalls(supervisor)
         prompts = self._prompts = Prompts(gate, lease, control)
-        approvals = Approvals(gate, lease, prompts)
+        approvals = self._approvals = Approvals(gate, calls, prompts)
         settings = self._settings = Settings(store, control, prompts)
         takeover = self._takeover = Takeover(gate, lease, supervisor, tasks, lambda: settings.config.pause_on_input)
-        paste_watch = PasteWatch(gate, supervisor, registry, calls)
+        own = self._own = OwnDesktops(locations, launch_worker, gate, calls, prompts, self._add_own_desktop)
 
         # The user's side.
-        switch = self.switch = Switch(gate, lease, supervisor, control, prompts, registry)
-        accounts = Accounts(store, registry, prompts, supervisor, calls)
+        switch = self.switch = Switch(
+            gate, lease, supervisor, control, prompts, registry, own, lambda: settings.config.work_while_locked
+        )
+        accounts = self._accounts = Accounts(store, registry, prompts, supervisor, calls)
         adapters = self._adapters = Adapters(store, prompts, switch, supervisor.pins)
-        grants = Grants(store, registry, prompts, tasks, calls, lease, supervisor, views)
+        grants = Grants(store, registry, prompts, tasks, calls, own, supervisor, views)
         records = Records(audit_log, traces, health, prompts)
-        self._status = StatusReporter(gate, control, supervisor, tasks, stops, settings)
+        self._status = StatusReporter(gate, control, supervisor, tasks, stops, settings, own)
         layer = UserSide(
-            grants, accounts, adapters, records, self._status.current, switch, settings, approvals,
-            tasks, TaskCanceller(tasks, calls, lease, health), control, supervisor, store.path,
+            grants, accounts, adapters, own, records, self._status.current, switch, settings, approvals,
+            tasks, TaskCanceller(tasks, calls, health), control, supervisor, registry, store.path,
         )  # fmt: skip
 
-        # The request path.
-        audit = CallAudit(audit_log, stops, applications, lambda: supervisor.backend)
-        sender, steps = Sender(gate, supervisor, registry, takeover), Steps(gate, lease, audit)
-        asking = Asking(gate, tasks, registry, prompts, approvals, audit)
-
-        def context_for(call: Call) -> CallContext:
-            levels = Levels(call.grant.policy, call.grant.confirmed, settings.config.closed_apps)
-            unfiltered = Parts(partial(sender.send, call))
-            scope = CallScope(levels, applications, views[call.grant.agent], unfiltered, control.pid)
-            clipboard = ClipboardGuard(call, unfiltered, paste_watch, approvals)
-            dispatcher = Dispatcher(call, scope, lease, sender, clipboard)
-            return CallContext(call, scope, dispatcher, steps, asking, tasks, lease, accounts, settings, path.within)
-
-        agent_path = AgentPath(registry, gate, tasks, approvals, lease, audit, Journal(store), context_for)
+        # The request path. A call that has passed no gate counts as one on the user's desktop.
+        self._paths: dict[Gate | None, AgentPath] = {}
         diagnostics = Diagnostics(traces, health, settings, views)
-        path: RequestPath = RequestPath(
-            audit_log.next_request_id, calls, agent_path, layer, registry, paste_watch, gate, audit, diagnostics
+        path = self._path = RequestPath(
+            audit_log.next_request_id, calls, self._paths, self._path_for, layer, registry, diagnostics
         )
-        self.server = Server(path, calls, gate)
-        self._control_server = ControlServer(control, switch, prompts, path, audit_log)
+        self.server = Server(path, calls)
+        self._paths[None] = self._add_desktop(gate, supervisor, lease, applications, takeover.wake)
+        self._control_server = ControlServer(control, switch, own, prompts, path, audit_log)
 
         expiry = Expiry(gate, registry, calls)
         tasks.on_join, calls.on_end = expiry.watch, expiry.call_ended
@@ -128,6 +121,7 @@ class _Broker:
         settings.on_change += self._status_changed, self._prune
         settings.on_app_closed = calls.interrupt_for_closed_app
         audit_log.on_change = self._control_server.announce_change
+        switch.on_locked = self._forget_users_desktop
         takeover.on_takeover, switch.on_stopped = self._taken_over, health.record_stop
         control.on_user_message = self._control_server.handle
         control.on_present, control.on_lost = self._control_present, self._control_lost
@@ -135,10 +129,59 @@ class _Broker:
         self._control_lost_at = 0.0
         self._awaits_control = False
 
+    def _add_desktop(
+        self,
+        gate: Gate,
+        supervisor: Supervisor,
+        lease: Lease,
+        applications: Applications,
+        on_input: Callable[[], None] = lambda: None,
+        prepare: Callable[[Policy], Awaitable[None]] | None = None,
+    ) -> AgentPath:
+        """Make the services that each desktop has to itself."""
+        registry, calls, tasks, approvals = self._registry, self._calls, self._tasks, self._approvals
+        calls.leases[gate] = lease
+        gate.on_user_pause.append(lambda pause: calls.interrupt_behind(gate, paused(pause)))
+        gate.on_user_pause.append(lambda _: self.server.drop_unsent(gate))
+        gate.on_close.append(partial(self.server.drop_unsent, gate))
+        paste_watch = PasteWatch(gate, supervisor, registry, calls)
+        audit = CallAudit(self._audit_log, self._stops, applications, lambda: supervisor.backend)
+        sender, steps = Sender(gate, supervisor, registry, on_input), Steps(gate, lease, audit)
+        asking = Asking(gate, tasks, registry, self._prompts, approvals, audit)
+
+        def context_for(call: Call) -> CallContext:
+            levels = Levels(call.grant.policy, call.grant.confirmed, self._settings.config.closed_apps)
+            unfiltered, control_pid = Parts(partial(sender.send, call)), None if prepare else self._control.pid
+            scope = CallScope(levels, applications, self._views[call.grant.agent], unfiltered, control_pid)
+            clipboard = ClipboardGuard(call, unfiltered, paste_watch, approvals)
+            dispatcher = Dispatcher(call, scope, lease, sender, clipboard)
+            return CallContext(
+                call, scope, dispatcher, steps, asking, tasks, lease, self._accounts, self._settings, self._path.within
+            )
+
+        path = AgentPath(gate, tasks, approvals, lease, audit, paste_watch, self._journal, context_for, prepare)
+        self._paths[gate] = path
+        return path
+
+    def _add_own_desktop(self, own: OwnDesktop) -> None:
+        def forget() -> None:
+            applications.forget()
+            self._views[own.agent].forget()
+
+        applications = Applications(own.supervisor.program_of)
+        path = self._add_desktop(own.gate, own.supervisor, own.lease, applications, prepare=own.prepare)
+        path.audit.on_action = lambda entry: self._control.send(Working(own.agent, entry.action or entry.operation))
+        own.gate.on_change.append(self._status.send_to_control)
+        own.on_change, own.on_workers_gone = self._status.send_to_control, forget
+
+    def _path_for(self, grant: Grant) -> AgentPath:
+        return self._paths[self._own.of(grant.agent).gate if grant.policy.has_own_desktop else self._gate]
+
     async def start(self) -> None:
         await asyncio.gather(
             self._audit_log.recover(), self._tasks.recover(), self._settings.load(), self._adapters.load()
         )
+        await self._own.all()
         self._control_server.run_in_background(self._keep_pruning())
         present, _ = await asyncio.gather(self._control.ensure(), self._supervisor.recover())
         if not present:
@@ -155,9 +198,13 @@ class _Broker:
         self._stops.mark_stop(self._tasks.running, [call.id for call in running])
         for call in running:
             call.work.interrupt(self._gate.refusal())
+        self._forget_users_desktop()
+
+    def _forget_users_desktop(self) -> None:
         self._applications.forget()
-        for view in self._views.values():
-            view.forget()
+        for agent, view in self._views.items():
+            if not self._own.is_in_use_by(agent):
+                view.forget()
 
     def _status_changed(self) -> None:
         self._status.send_to_control()

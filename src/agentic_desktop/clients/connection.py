@@ -84,7 +84,7 @@ class Connection:
 
     def _call(self, operation: Operation[Any, Any], arguments: Mapping[str, Any], cancellation: Cancellation) -> Reply:
         parsed = operation.parse(arguments)
-        token = self._read_token() if operation.needs_token or self._remote else None
+        token = self._read_token() if operation.needs_token or parsed.TAKES_TOKEN or self._remote else None
         caller = self._find_caller() if operation.needs else None
         request = _encode(
             Request(

@@ -58,6 +58,7 @@ class Control:
         self._announced: messages.Present | None = None
         self._prompt: tuple[int, PromptDialog] | None = None
         self._handover: HandoverDialog | None = None
+        self._steps: dict[str, str] = {}
 
     async def serve(self, integrate: Integrator) -> None:
         self._integration = await integrate(self._choose, self._refresh, self._offer_to_enable)
@@ -98,6 +99,11 @@ class Control:
                 before, self._shown = self._shown, message
                 self._refresh()
                 self._follow_pause(before.status if before else None, message.status)
+                self._follow_requests(before, message)
+            case messages.Working(agent, action):
+                self._steps[agent] = action
+                if self._main_window:
+                    self._main_window.desktops.show_step(message)
             case messages.Prompt():
                 self._open_prompt(message)
             case messages.Withdraw(number) if self._prompt and self._prompt[0] == number:
@@ -126,6 +132,11 @@ class Control:
             how = f" {status.resume_shortcut} lets them go on." if status.resume_shortcut else ""
             notifier.offer("Agents are paused", f"You used the mouse or the keyboard.{how}", "resume", "Resume")
 
+    def _follow_requests(self, before: messages.Show | None, shown: messages.Show) -> None:
+        for agent in _asking(shown) - _asking(before):
+            if window := self._window():
+                window.ask_for_help(agent, shown)
+
     def _offer_to_enable(self) -> None:
         if self._integration and (notifier := self._integration.notifier):
             text = "It ended when you left the desktop."
@@ -145,13 +156,12 @@ class Control:
         dialog.raise_()
         dialog.activateWindow()
 
-    def _open_window(self, page: messages.Page) -> None:
+    def _window(self) -> "MainWindow | None":
         from agentic_desktop.control.window.main import MainWindow  # It costs memory, and is seldom open.
 
-        if self._integration and self._shown:
-            installation = self._integration.installation
-            self._main_window = self._main_window or MainWindow(self._link, self._choose, installation)
-            self._main_window.open_at(page, self._shown)
+        if self._integration and not self._main_window:
+            self._main_window = MainWindow(self._link, self._choose, self._integration.installation, self._steps)
+        return self._main_window
 
     def _choose(self, command: Command) -> None:
         match command:
@@ -164,10 +174,17 @@ class Control:
                 self._link.send(messages.Resume(from_menu=command == "resume"))
             case "share":
                 self._link.send(messages.AskToShare())
-            case "overview" | "agents" | "tasks" | "activity" | "applications" | "settings":
-                self._open_window(command)
+            case "overview" | "agents" | "tasks" | "activity" | "applications" | "settings" | "desktops":
+                if self._shown and (window := self._window()):
+                    window.open_at(command, self._shown)
             case _:
                 self._link.stop(command)
+
+
+def _asking(shown: messages.Show | None) -> set[str]:
+    """The agents that have asked for help on their own desktops."""
+    desktops = shown.status.own_desktops if shown else ()
+    return {each.agent for each in desktops if each.pause and each.pause.kind == "handover"}
 
 
 def _chords(config: Config, shortcuts: Shortcuts | None) -> dict[Purpose, str]:

@@ -25,6 +25,7 @@ PAGES: dict[Entry, str] = {
     "activity": "Activity and approvals…",
     "applications": "Applications and accounts…",
     "settings": "Settings…",
+    "desktops": "Agents' desktops…",
 }
 # Stop all comes first, by itself. Share and the status lines come and go, so they are last, where they move no entry.
 SECTIONS: tuple[dict[Entry, str], ...] = (
@@ -79,6 +80,7 @@ def details(status: Status, max_lines: int = 5) -> list[str]:
             f"Agent: {active.agent} ({active.policy} policy)",
             f"Its task: “{one_line(clipped(active.title, 48))}”",
         ]
+    lines += [f"{each.agent} waits for you on its desktop" for each in status.own_desktops if each.pause]
     if status.unshared_displays:
         lines.append(f"Not shared: {one_line(clipped(', '.join(status.unshared_displays), 48))}")
     if awaits_resume(status) and status.resume_shortcut:

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from agentic_desktop import Code, DesktopError
 from agentic_desktop.clients.python import Desktop
-from agentic_desktop.demo.virtual_desktop import wait_for
+from agentic_desktop.own_desktop.servers import wait_for
 
 TEXT = "Café, Spaß, señor\nПривет, мир\n你好，世界 こんにちは\nDone 😀\n"
 

@@ -18,6 +18,7 @@ class Config(Struct, frozen=True, kw_only=True):
     pause_on_input: PauseOnInput = "overlap"
     pointer_highlight: bool = False
     keep_awake: bool = False
+    work_while_locked: bool = False
     retention_days: Annotated[int, Meta(ge=1, le=3650)] = 7
     traces: Tracing = "off"
     theme: Theme = "system"
@@ -29,7 +30,9 @@ class Config(Struct, frozen=True, kw_only=True):
         return [name for name in self.__struct_fields__ if getattr(self, name) != getattr(other, name)]
 
     def only_narrows(self, other: "Config") -> bool:
-        orders = {"pause_on_input": get_args(PauseOnInput), "traces": get_args(Tracing)}
+        orders = {
+            "pause_on_input": get_args(PauseOnInput), "traces": get_args(Tracing), "work_while_locked": (False, True),
+        }  # fmt: skip
         return set(self.closed_apps) >= set(other.closed_apps) and all(
             name in orders and orders[name].index(getattr(self, name)) < orders[name].index(getattr(other, name))
             for name in self.changes_from(other)
@@ -43,6 +46,7 @@ LABELS = {
     "pause_on_input": "Pause agents at my input",
     "pointer_highlight": "Show where agents act",
     "keep_awake": "Keep the screen awake during a task",
+    "work_while_locked": "Let agents on their own desktops go on while the screen is locked",
     "retention_days": "Days to keep activity",
     "traces": "Diagnostic traces",
     "theme": "Theme",

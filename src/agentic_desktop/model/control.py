@@ -13,7 +13,7 @@ from agentic_desktop.model.envelope import Reply
 from agentic_desktop.model.status import ControlStyle, Status
 
 StopReason = Literal["disable", "stop_all", "emergency", "quit", "lock", "suspend", "logout"]
-Page = Literal["overview", "agents", "tasks", "activity", "applications", "settings"]
+Page = Literal["overview", "agents", "tasks", "desktops", "activity", "applications", "settings"]
 # After these the layer does not go on running.
 FINAL_REASONS = ("quit", "logout")
 
@@ -27,6 +27,13 @@ class Show(Struct, tag=True):
 
 class Changed(Struct, tag=True):
     """Agents, policies, tasks or the audit log have changed."""
+
+
+class Working(Struct, tag=True):
+    """The step that an agent is at on its own desktop."""
+
+    agent: str
+    action: str
 
 
 class OpenWindow(Struct, tag=True):
@@ -96,6 +103,16 @@ class Resume(Struct, tag=True):
     from_menu: bool
 
 
+class TakeOver(Struct, tag=True):
+    """Pause the agent, so that the user can operate its own desktop."""
+
+    agent: str
+
+
+class HandBack(Struct, tag=True):
+    agent: str
+
+
 class Command(Struct, tag=True):
     """One of the commands that need no token, from the control's window. It widens nothing without a prompt."""
 
@@ -122,6 +139,6 @@ class Pong(Struct, tag=True):
     pass
 
 
-ToControl = Show | Changed | OpenWindow | SetAutostart | Prompt | Withdraw | Outcome | Ping | Pong | Farewell
-FromUser = AskToEnable | AskToShare | Answer | Stop | Resume | Command
+ToControl = Show | Changed | Working | OpenWindow | SetAutostart | Prompt | Withdraw | Outcome | Ping | Pong | Farewell
+FromUser = AskToEnable | AskToShare | Answer | Stop | Resume | TakeOver | HandBack | Command
 FromControl = Present | Absent | FromUser | Ping | Pong

@@ -55,6 +55,10 @@ class Locations(Struct, frozen=True):
     def consent(self) -> Path:
         return self.data / "consent"
 
+    @property
+    def own_desktops(self) -> Path:
+        return self.data / "desktops"
+
     def browser_profile(self, agent: str) -> Path:
         return self.data / "browser" / agent_name(agent)
 

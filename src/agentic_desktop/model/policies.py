@@ -27,6 +27,7 @@ class Permission(StrEnum):
     SETTINGS = "settings"
     SESSION = "session"
     OWN_WINDOW = "own_window"
+    NETWORK = "network"
     FILES_READ = "files_read"
     FILES_WRITE = "files_write"
     BROWSER = "browser"
@@ -54,6 +55,7 @@ MEANINGS = {
     Permission.SETTINGS: "Change the appearance, the volume and Do Not Disturb",
     Permission.SESSION: "Press shortcuts that lock the screen or log you out",
     Permission.OWN_WINDOW: "Operate the application that it runs in, and so answer its own questions",
+    Permission.NETWORK: "Reach the internet from a desktop of its own",
     Permission.FILES_READ: "Search and read the files in its folders",
     Permission.FILES_WRITE: "Create, change, move and trash the files in its folders",
     Permission.BROWSER: "Use its web origins in a browser of its own",
@@ -64,6 +66,14 @@ MEANINGS = {
     Permission.MAIL_SEND: "Send the mail and invitations that you approve",
     Permission.CALENDAR_READ: "Read the calendars in its accounts",
     Permission.CALENDAR_WRITE: "Create, change and delete events",
+}
+# Where these differ for an agent that has a desktop of its own.
+MEANINGS_ON_OWN_DESKTOP = MEANINGS | {
+    Permission.SCREEN: "See that desktop's screen",
+    Permission.ACCESSIBILITY: "Read the text and controls in its windows",
+    Permission.MOUSE: "Move and click its mouse",
+    Permission.CLIPBOARD_READ: "Read its clipboard",
+    Permission.CLIPBOARD_WRITE: "Write to its clipboard",
 }
 MAIL_PERMISSIONS = (Permission.MAIL_READ, Permission.MAIL_DRAFT, Permission.MAIL_ORGANIZE, Permission.MAIL_SEND)
 CALENDAR_PERMISSIONS = (Permission.CALENDAR_READ, Permission.CALENDAR_WRITE)
@@ -80,12 +90,14 @@ _OPERATING_PERMISSIONS = {
 Level = Literal["none", "see", "operate"]
 # With `ask` an agent sees an application, and the user's answer at its first action there sets the level.
 Access = Literal["none", "see", "ask", "operate"]
+DesktopKind = Literal["user", "own"]
 _rank = get_args(Access).index
 
 LISTS = ("permissions", "ask", "apps", "folders", "origins", "accounts")
 _RUNS_PROGRAMS = (
     "A program that it runs can do whatever you can, beyond every limit here, and goes on after you disable access."
 )
+_OWN_FOLDERS = "Its applications can change and delete the files in its folders, with no copy in the trash."
 _BROAD_CONTROL = (
     "With the mouse and keyboard an agent can do anything that you can: open a terminal, "
     "paste your clipboard, send mail or delete files."
@@ -110,6 +122,11 @@ class Policy(Struct, frozen=True):
     levels: dict[str, Level] = {}
     # For an application that neither `apps` nor `levels` names, unless it is a password manager.
     other_apps: Access = "operate"
+    desktop: DesktopKind = "user"
+
+    @property
+    def has_own_desktop(self) -> bool:
+        return self.desktop == "own"
 
     @property
     def operates(self) -> bool:
@@ -153,7 +170,9 @@ class Policy(Struct, frozen=True):
 
     @property
     def warning(self) -> str | None:
-        return warning_for(self.permissions)
+        if not self.has_own_desktop:
+            return warning_for(self.permissions)
+        return _OWN_FOLDERS if self.folders and self.operates else None
 
     def includes(self, folder: str) -> bool:
         """Whether its folders cover this one. A hidden folder inside a granted one is not covered."""
@@ -164,7 +183,8 @@ class Policy(Struct, frozen=True):
     def within(self, other: "Policy") -> bool:
         """Whether it allows nothing that the other does not."""
         return (
-            set(self.permissions) <= set(other.permissions)
+            self.desktop == other.desktop
+            and set(self.permissions) <= set(other.permissions)
             and self.unasked <= other.unasked
             and all(map(other.includes, self.folders))
             and self._opens_no_more_than(other)
@@ -197,7 +217,7 @@ class Policy(Struct, frozen=True):
         lists = {name: list(getattr(self, name)) for name in LISTS}
         limits = {"duration": self.minutes and duration_text(self.minutes), "action_limit": self.action_limit}
         levels = {"other_apps": self.other_apps != "operate" and self.other_apps, "levels": dict(self.levels)}
-        every = lists | limits | levels
+        every = {"desktop": self.has_own_desktop and self.desktop} | lists | limits | levels
         return {"id": self.id} | {key: value for key, value in every.items() if value or key == LISTS[0]}
 
 
@@ -221,4 +241,7 @@ RESTRICTED = Policy("restricted", (*OBSERVE.permissions, Permission.ELEMENTS), o
 DESKTOP = Policy(
     "desktop", (*RESTRICTED.permissions, Permission.MOUSE, Permission.KEYBOARD, Permission.WINDOWS, Permission.LAUNCH)
 )
-BUILT_IN = {policy.id: policy for policy in (OBSERVE, RESTRICTED, DESKTOP)}
+OWN_DESKTOP = Policy(
+    "own-desktop", (*DESKTOP.permissions, Permission.CLIPBOARD_READ, Permission.CLIPBOARD_WRITE), desktop="own"
+)
+BUILT_IN = {policy.id: policy for policy in (OBSERVE, RESTRICTED, DESKTOP, OWN_DESKTOP)}

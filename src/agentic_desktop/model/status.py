@@ -8,7 +8,7 @@ from msgspec import Struct
 
 from agentic_desktop.model.envelope import timestamp
 from agentic_desktop.model.errors import Delivery
-from agentic_desktop.model.policies import Access, Level, Permission, Policy
+from agentic_desktop.model.policies import Access, DesktopKind, Level, Permission, Policy
 
 TaskState = Literal["running", "ended", "cancelled", "interrupted"]
 ControlStyle = Literal["tray", "panel", "window"]
@@ -35,12 +35,29 @@ class Activity(Struct, frozen=True):
 
 
 class Pause(Struct, frozen=True):
-    """During a `prompt` agents cannot act. During the other two they cannot see either."""
+    """During a `prompt` agents cannot act. During the others they cannot see either.
 
-    kind: Literal["prompt", "takeover", "handover"]
+    With `locked`, the user's desktop is closed to agents, and those with a desktop of their own go on.
+    """
+
+    kind: Literal["prompt", "takeover", "handover", "locked"]
     # Who asked for the handover, and its own text.
     agent: str | None = None
     message: str | None = None
+
+
+class OwnDesktopStatus(Struct, frozen=True):
+    agent: str
+    running: bool
+    # The folder that is its home.
+    home: str
+    pause: Pause | None = None
+
+    @property
+    def standing(self) -> str:
+        if self.pause:
+            return "taken over" if self.pause.kind == "takeover" else "waiting for the user"
+        return "running" if self.running else "closed"
 
 
 class Stopped(Struct, frozen=True):
@@ -88,6 +105,7 @@ class Status(Struct, frozen=True, kw_only=True):
     # What to do about the state Blocked, unless its cause says that.
     remedy: str | None = None
     last_stop: StopReport | None = None
+    own_desktops: tuple[OwnDesktopStatus, ...] = ()
 
 
 class Agent(Struct, frozen=True):
@@ -109,6 +127,7 @@ class Agent(Struct, frozen=True):
     other_apps: Access = "operate"
     # The applications that its grant named when the user last allowed it. No other password manager opens.
     confirmed: tuple[str, ...] = ()
+    desktop: DesktopKind = "user"
 
     @property
     def grant(self) -> Policy:

@@ -29,7 +29,8 @@ PolicyId = Annotated[
     str,
     Meta(
         description="`observe` only reads; `restricted` also operates elements, asking first in each application; "
-        "`desktop` adds mouse, keyboard, windows and launching. `policies list` has the others."
+        "`desktop` adds mouse, keyboard, windows and launching; `own-desktop` has those on a desktop of its own. "
+        "`policies list` has the others."
     ),
 ]
 Names = str | Sequence[str]
@@ -100,6 +101,7 @@ def _with_levels(policy: Policy, changes: dict[str, Level | None]) -> Policy:
 
 def _scope(agent: Agent) -> str:
     parts = [", ".join(f"{each} (asks)" if each in agent.ask else each for each in agent.permissions) or "nothing"]
+    parts += ["on its own desktop"] if agent.grant.has_own_desktop else []
     parts += [f"only in {', '.join(agent.apps)}"] if agent.apps else []
     parts += [*agent.folders, *agent.origins, *agent.accounts]
     parts += [", ".join(f"{app}={level}" for app, level in agent.levels.items())] if agent.levels else []
@@ -198,7 +200,7 @@ class RevokeAgent(Arguments):
 class RemoveAgent(Asking):
     """Revoke an agent at once, and take it off the list. Its audit entries stay. The CLI disconnects its client.
 
-    If it has used a browser, the rest waits for the user, since that browser's sign-ins are deleted.
+    If it has used a browser or its own desktop, the rest waits for the user, since their data is deleted.
     """
 
     PHRASE = "Remove the agent"

@@ -77,6 +77,8 @@ class Arguments(Struct, kw_only=True, forbid_unknown_fields=True):
     PHRASE: ClassVar[str] = ""
     # Arguments that have another default in MCP, whose clients cut a long reply.
     MCP_DEFAULTS: ClassVar[tuple[tuple[str, object], ...]] = ()
+    # It needs no token, but with one it is about the desktop that this agent works on.
+    TAKES_TOKEN: ClassVar[bool] = False
 
     timeout: Seconds = 30
 

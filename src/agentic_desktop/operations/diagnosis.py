@@ -33,8 +33,10 @@ class Capabilities(Struct):
 class ReadCapabilities(Arguments, kw_only=True):
     """Say what works on this desktop, and why the rest does not."""
 
+    TAKES_TOKEN = True
+
     async def run(self, layer: Layer) -> Capabilities:
-        return Capabilities(*await layer.probe())
+        return Capabilities(*await layer.probe_for_caller())
 
 
 class Diagnosis(Struct):

@@ -13,6 +13,7 @@ from agentic_desktop.operations.clipboard import Clipboard
 from agentic_desktop.operations.config import Configuration
 from agentic_desktop.operations.cursor import Cursor
 from agentic_desktop.operations.declaration import Effect, Operation, Subgroup, declared_in
+from agentic_desktop.operations.desktops import Desktops
 from agentic_desktop.operations.diagnosis import Doctor, ReadCapabilities
 from agentic_desktop.operations.displays import Displays
 from agentic_desktop.operations.document import Documents
@@ -48,6 +49,7 @@ class SingleCommands(Switch, Inspection):
     capabilities = Operation(ReadCapabilities, Effect.REPORT, tool="list")
     agents = Subgroup(Agents)
     policies = Subgroup(Policies)
+    desktops = Subgroup(Desktops)
     accounts = Subgroup(Accounts)
     adapters = Subgroup(Adapters)
     config = Subgroup(Configuration)

@@ -9,10 +9,12 @@ from agentic_desktop.model.config import Config
 from agentic_desktop.model.control import Page
 from agentic_desktop.model.desktop import Capability
 from agentic_desktop.model.policies import Policy
-from agentic_desktop.model.status import Agent, AuditEntry, AuditFilter, Health, Status, Task, Trace
+from agentic_desktop.model.status import Agent, AuditEntry, AuditFilter, Health, OwnDesktopStatus, Status, Task, Trace
 
 # The name of the agent whose token a request has, if it needs one.
 caller: ContextVar[str] = ContextVar("caller")
+# The token of a request that needs none. It may still say which desktop the request is about.
+offered_token: ContextVar[str | None] = ContextVar("offered_token", default=None)
 
 
 class Grants(Protocol):
@@ -58,6 +60,12 @@ class Adapters(Protocol):
     async def revoke(self, name: str) -> None: ...
 
 
+class OwnDesktops(Protocol):
+    async def all(self) -> tuple[OwnDesktopStatus, ...]: ...
+
+    async def ask_to_close(self, agent: str) -> None: ...
+
+
 class Records(Protocol):
     async def audit(self, limit: int, wanted: AuditFilter) -> list[AuditEntry]: ...
 
@@ -88,6 +96,9 @@ class Layer(Protocol):
     def adapters(self) -> Adapters: ...
 
     @property
+    def own_desktops(self) -> OwnDesktops: ...
+
+    @property
     def records(self) -> Records: ...
 
     @property
@@ -111,7 +122,10 @@ class Layer(Protocol):
     async def stop(self, reason: Literal["disable", "stop_all", "quit"]) -> None: ...
 
     async def probe(self) -> tuple[str, list[Capability]]:
-        """The backend's name and what it can do."""
+        """The backend's name and what it can do, on the user's desktop."""
+
+    async def probe_for_caller(self) -> tuple[str, list[Capability]]:
+        """The same for the desktop that the caller works on."""
 
     async def check_libraries(self) -> Capability: ...
 

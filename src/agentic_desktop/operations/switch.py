@@ -15,6 +15,7 @@ _PAUSES = {
     "prompt": ", paused while a prompt is open",
     "takeover": ", paused since the user took over",
     "handover": ", paused until the user hands the desktop back",
+    "locked": ", but only on agents' own desktops until the user resumes",
 }
 
 
@@ -26,6 +27,7 @@ class LayerStatus(Status, frozen=True, kw_only=True):
             lines += self.last_stop.lines()
         if active := self.active:
             lines.append(f"Agent {active.agent} ({active.policy}), task {active.task} {quoted(active.title)}")
+        lines += [f"The desktop of {each.agent} is {each.standing}" for each in self.own_desktops if each.running]
         if self.notice and self.notice != self.cause:
             lines.append(self.notice)
         if self.unshared_displays:

@@ -245,6 +245,8 @@ class ForApproval(Waiting):
 class ForEnabled(Waiting, kw_only=True):
     """Until access is enabled and not paused. It does not ask the user."""
 
+    TAKES_TOKEN = True
+
     async def run(self, layer: Layer) -> Arrived:
         await layer.until_enabled()
         return Arrived()

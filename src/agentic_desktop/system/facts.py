@@ -26,6 +26,7 @@ class Facts(Struct, frozen=True, kw_only=True):
     has_force_click: bool = False
     right_click_pastes_in_terminals: bool = False
     coordinates_ignore_scaling: bool = False
+    why_no_own_desktop: str | None = None
 
 
 class Session(Struct, frozen=True):

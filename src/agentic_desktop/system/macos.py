@@ -13,6 +13,7 @@ from agentic_desktop.system.facts import Facts, Session
 from agentic_desktop.system.posix import access
 
 FACTS = Facts(
+    why_no_own_desktop="On macOS an agent has no desktop of its own: a login has only one screen and one pointer.",
     max_socket_path_bytes=103,
     hidden_name="library",
     names_ignore_invisible_characters=True,

@@ -7,9 +7,10 @@ from dataclasses import dataclass
 
 import msgspec
 
+from agentic_desktop.broker.access.own_desktops import OwnDesktops
 from agentic_desktop.broker.approval import Prompts, questions
 from agentic_desktop.broker.processes import Supervisor
-from agentic_desktop.broker.state import Lease, RunningCalls, Tasks
+from agentic_desktop.broker.state import RunningCalls, Tasks
 from agentic_desktop.broker.storage import AgentRegistry, Store
 from agentic_desktop.broker.storage.agent_registry import encoded
 from agentic_desktop.model.errors import Code, DesktopError
@@ -25,7 +26,7 @@ class Grants:
     _prompts: Prompts
     _tasks: Tasks
     _calls: RunningCalls
-    _lease: Lease
+    _own_desktops: OwnDesktops
     _supervisor: Supervisor
     _views: Mapping[str, AgentView]
 
@@ -41,6 +42,7 @@ class Grants:
         await self._prompts.ask(question)
         await self._registry.add(name, policy)
         self._interrupt(name, "This agent's token was replaced.")
+        self._views[name].forget()
         return await self._registry.get(name)
 
     async def change_policy(self, name: str, policy: Policy, renew: bool) -> Agent:
@@ -52,22 +54,25 @@ class Grants:
             stored = self._registry.narrow(agent, policy)
             self._interrupt(name, f"This agent's policy was narrowed to {policy.id}.")
             await stored
-            await self._lease.until_released(name)
+            await self._calls.until_released(name)
         return await self._registry.get(name)
 
     async def revoke_agent(self, name: str) -> Agent:
         stored = self._registry.revoke(name)
         self._interrupt(name, "This agent was revoked.")
         await stored
-        await self._lease.until_released(name)
+        await self._calls.until_released(name)
         return await self._registry.get(name)
 
     async def remove_agent(self, name: str, timeout: float) -> Agent:
         deadline = time.monotonic() + timeout
         agent = await self.revoke_agent(name)
         await asyncio.wait([self._supervisor.close_browser(name)])
-        if self._registry.has_sign_ins(name):
-            await self._prompts.ask_to_delete(questions.delete_sign_ins(name), deadline, f"{name} is revoked")
+        has_desktop = self._registry.has_own_desktop(name)
+        if has_desktop or self._registry.has_sign_ins(name):
+            question = questions.delete_desktop(name) if has_desktop else questions.delete_sign_ins(name)
+            await self._prompts.ask_to_delete(question, deadline, f"{name} is revoked")
+            await self._own_desktops.close(name)
         await self._registry.forget(name)
         self._views[name].forget()
         return agent
@@ -101,6 +106,8 @@ class Grants:
         await self._registry.widen(agent.name, policy)
         if not agent.grant.within(policy):
             self._interrupt(agent.name, f"This agent's policy was changed to {policy.id}.")
+        if policy.desktop != agent.desktop:
+            self._views[agent.name].forget()
 
     def _interrupt(self, name: str, message: str) -> None:
         self._tasks.finish(name, "cancelled")

@@ -7,6 +7,7 @@ import time
 from collections.abc import Callable
 from dataclasses import dataclass
 
+from agentic_desktop.broker.access.own_desktops import OwnDesktops
 from agentic_desktop.broker.approval import Prompts, questions
 from agentic_desktop.broker.processes import ControlLink, Supervisor
 from agentic_desktop.broker.state import Gate, Lease
@@ -14,7 +15,7 @@ from agentic_desktop.broker.storage import AgentRegistry
 from agentic_desktop.model.control import FINAL_REASONS, StopReason
 from agentic_desktop.model.errors import Code, DesktopError
 from agentic_desktop.model.product import COMMAND
-from agentic_desktop.model.status import State
+from agentic_desktop.model.status import Pause, State
 
 log = logging.getLogger(__name__)
 
@@ -39,6 +40,8 @@ class Switch:
     _control: ControlLink
     _prompts: Prompts
     _registry: AgentRegistry
+    _own_desktops: OwnDesktops
+    _works_while_locked: Callable[[], bool]
 
     def __post_init__(self) -> None:
         self.quitting = asyncio.Event()
@@ -50,7 +53,16 @@ class Switch:
         self._remedy: str | None = None
         self.on_stopped: Callable[[float], None] = lambda _: None
         self._supervisor.on_desktop_lost = lambda: self.block("The desktop worker ended or hung.", _AFTER_A_CRASH)
-        self._supervisor.on_revoked = self.revoke
+        self._supervisor.on_revoked = self._leave_users_desktop
+        # While only the user's desktop is closed: the end of its workers, and their start at Resume.
+        self._locking: asyncio.Task[bool] | None = None
+        self._unlocking: asyncio.Task[None] | None = None
+        self.on_locked: Callable[[], None] = lambda: None
+
+    @property
+    def is_locked(self) -> bool:
+        """Whether only agents with their own desktop go on."""
+        return self._gate.user_pause is not None and self._gate.user_pause.kind == "locked"
 
     async def ask_to_enable(self) -> None:
         """Concurrent callers share one prompt, which closes when the last of them gives up."""
@@ -58,6 +70,8 @@ class Switch:
             raise self._gate.refusal()
         await self._control.ensure()
         await self.stopped()
+        if self.is_locked:
+            await self.ask_to_resume()
         if self._gate.state is State.ENABLED:
             return
         if self._control.present is None:
@@ -87,7 +101,12 @@ class Switch:
         self._gate.admit()
         if pause := self._gate.user_pause:
             await self._prompts.ask(questions.RESUME)
-            if self._gate.user_pause is pause:
+            if self._gate.user_pause is pause and self.is_locked:
+                self._unlocking = self._unlocking or asyncio.create_task(self._unlock())
+                await asyncio.wait([self._unlocking])
+                self._gate.admit()
+                self._gate.require_no_user_pause()
+            elif self._gate.user_pause is pause:
                 self.resume()
 
     def resume(self) -> bool:
@@ -97,7 +116,7 @@ class Switch:
         return was_paused
 
     def begin_stop(self, reason: StopReason) -> None:
-        self.revoke(_CAUSES[reason])
+        (self._leave_users_desktop if reason == "lock" else self.revoke)(_CAUSES[reason])
         if reason != "disable":
             self._prompts.refuse()
         if reason in FINAL_REASONS:
@@ -129,7 +148,33 @@ class Switch:
             attempt, self._enabling = self._enabling, None
             if attempt:
                 attempt.cancel()
+            if self._unlocking:
+                self._unlocking.cancel()
             self._stopping = asyncio.create_task(self._finish_stop(attempt))
+
+    def _leave_users_desktop(self, cause: str) -> None:
+        """End access, except on agents' own desktops if the user has chosen that and one is in use."""
+        goes_on = self._gate.state is State.ENABLED and self._works_while_locked() and self._own_desktops.are_in_use
+        if self._unlocking or not goes_on:
+            self.revoke(cause)
+        elif not self.is_locked:
+            log.info("Closing the user's desktop: %s", cause)
+            self._gate.set_user_pause(Pause("locked", message=cause))
+            self._supervisor.disconnect()
+            self.on_locked()
+            self._locking = asyncio.create_task(self._supervisor.stop())
+
+    async def _unlock(self) -> None:
+        try:
+            if self._locking:
+                await asyncio.wait([self._locking])
+            await self._supervisor.start(self._gate.generation)
+            self.resume()
+        except DesktopError as error:
+            self._unlocking = None
+            self.revoke(error.message)
+        finally:
+            self._unlocking = None
 
     async def stopped(self) -> None:
         while self._stopping:
@@ -156,9 +201,11 @@ class Switch:
     async def _finish_stop(self, attempt: asyncio.Task[DesktopError | None] | None) -> None:
         began = time.monotonic()
         try:
-            if attempt:
-                await asyncio.wait([attempt])
+            if unfinished := [task for task in (attempt, self._locking, self._unlocking) if task]:
+                await asyncio.wait(unfinished)
+            self._locking = self._unlocking = None
             released = await self._supervisor.stop()
+            await self._own_desktops.stopped()
             if attempt is None:
                 self.on_stopped(time.monotonic() - began if released else math.inf)
         finally:

@@ -11,7 +11,7 @@ import msgspec
 
 from agentic_desktop.broker.approval.prompts import Prompts
 from agentic_desktop.broker.approval.requests import ApprovalRequest
-from agentic_desktop.broker.state import Call, Gate, Lease
+from agentic_desktop.broker.state import Call, Gate, RunningCalls
 from agentic_desktop.model.control import Prompt
 from agentic_desktop.model.errors import Code, DesktopError
 from agentic_desktop.operations.context import Context
@@ -37,8 +37,8 @@ class _Approval:
 class Approvals:
     """An approval is bound to an agent, its task, an operation and the request's subject, and is used once."""
 
-    def __init__(self, gate: Gate, lease: Lease, prompts: Prompts):
-        self._lease = lease
+    def __init__(self, gate: Gate, calls: RunningCalls, prompts: Prompts):
+        self._leases = calls.leases
         self._prompts = prompts
         self._numbers = itertools.count(1)
         self._open: dict[bytes, _Approval] = {}
@@ -57,7 +57,7 @@ class Approvals:
                 asking = asyncio.create_task(self._ask(prompt, request))
                 expires = time.monotonic() + PROMPT_SECONDS + ANSWER_SECONDS
                 self._open[key] = _Approval(f"a{next(self._numbers)}", request, asking, expires)
-        async with self._lease.suspended(call):
+        async with self._leases[call.gate].suspended(call):
             allowed = await self._use(call, key, request.deadline(call))
         await allowed.recheck(context)
         return cast(_Request, allowed)

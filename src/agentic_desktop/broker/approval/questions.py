@@ -10,7 +10,7 @@ from agentic_desktop.model.adapters import InstalledAdapter, Manifest
 from agentic_desktop.model.applications import Application, is_password_manager
 from agentic_desktop.model.control import Prompt
 from agentic_desktop.model.desktop import Window
-from agentic_desktop.model.policies import MEANINGS, Policy, duration_text, warning_for
+from agentic_desktop.model.policies import MEANINGS, MEANINGS_ON_OWN_DESKTOP, Policy, duration_text, warning_for
 from agentic_desktop.model.status import Agent
 from agentic_desktop.model.text import clipped, one_line, quoted
 from agentic_desktop.operations.context import Sending
@@ -31,7 +31,7 @@ EXPORT_TRACES = Prompt(
 
 def enable(agents: list[Agent], shortcut: str | None) -> Prompt:
     active = [agent for agent in agents if agent.standing == "active"]
-    permissions = {permission for agent in active for permission in agent.grant.permissions}
+    permissions = {each for agent in active if not agent.grant.has_own_desktop for each in agent.permissions}
     return Prompt(
         question="Enable agent access?",
         explanation=(
@@ -39,15 +39,19 @@ def enable(agents: list[Agent], shortcut: str | None) -> Prompt:
             if active
             else "No agent has a grant yet. You will be asked about each one."
         ),
-        points=tuple(f"{agent.name}, with the policy {agent.policy}" for agent in active),
+        points=tuple(
+            f"{agent.name}, with the policy {agent.policy}{', only on its own desktop' * agent.grant.has_own_desktop}"
+            for agent in active
+        ),
         warning=warning_for(permissions),
         footnote=f"{shortcut} stops everything." if shortcut else "",
     )
 
 
 def _abilities(policy: Policy) -> Iterator[str]:
+    meanings = MEANINGS_ON_OWN_DESKTOP if policy.has_own_desktop else MEANINGS
     for each in policy.permissions:
-        yield MEANINGS[each] + (", asking you each time" if each in policy.ask else "")
+        yield meanings[each] + (", asking you each time" if each in policy.ask else "")
     yield from (f"Use the files in {one_line(folder)}" for folder in policy.folders)
     yield from (f"Browse {origin}" for origin in policy.origins)
     yield from (f"Use the account {account}" for account in policy.accounts)
@@ -73,6 +77,8 @@ def _limits(policy: Policy) -> str:
     elif not policy.is_confined:
         is_named = any(map(is_password_manager, policy.opened))
         where += " Other password managers stay closed." if is_named else " Password managers stay closed."
+    if policy.has_own_desktop:
+        where = f"It works on a confined desktop of its own, and sees nothing of yours. {where}"
     span = f"This lasts {duration_text(policy.minutes)} from now" if policy.minutes else "There is no time limit"
     return f"{where} {span}" + (f", and it has {policy.action_limit} actions." if policy.action_limit else ".")
 
@@ -240,6 +246,8 @@ def change_config(old: config.Config, new: config.Config) -> Prompt:
         warnings["traces"] = "Passwords that a field does not mark as such can end up on your disk."
     if new.pause_on_input == "never":
         warnings["pause_on_input"] = "Agents will go on while you use the mouse."
+    if new.work_while_locked:
+        warnings["work_while_locked"] = "The emergency shortcut does not work on the lock screen."
     if opened:
         warnings["closed_apps"] = f"Agents will get {one_line(', '.join(opened))} again."
     if new.retention_days < old.retention_days:
@@ -274,6 +282,23 @@ def delete_sign_ins(agent: str) -> Prompt:
         explanation=(
             "The agent has lost its access already. Removing it also deletes its browser's sign-ins, cookies and "
             "history for good. If you choose Deny they are kept, and it stays in the list as revoked."
+        ),
+    )
+
+
+def close_desktop(agent: str) -> Prompt:
+    return Prompt(
+        question=f"Close the desktop of the agent “{agent}”?",
+        explanation="Its applications end at once, and their unsaved work is lost. The files in its home stay.",
+    )
+
+
+def delete_desktop(agent: str) -> Prompt:
+    return Prompt(
+        question=f"Delete the desktop of the agent “{agent}”?",
+        explanation=(
+            "The agent has lost its access already. Removing it also ends its applications, and deletes its home and "
+            "its sign-ins for good. If you choose Deny they are kept, and it stays in the list as revoked."
         ),
     )
 

@@ -25,11 +25,13 @@ class CallAudit:
     _stops: StopHistory
     _applications: Applications
     backend: Callable[[], str | None]
+    on_action: Callable[[AuditEntry], None] = lambda _: None
 
     async def begin(self, call: Call) -> None:
         """Record the intent. Nothing is seen or done unless this succeeds."""
         delivery: Delivery = "unknown" if call.operation.effect.changes else "none"
-        call.audit.row = self._log.begin(self._entry(call, call.operation, "started", delivery, call.began))
+        call.audit.row = self._log.begin(entry := self._entry(call, call.operation, "started", delivery, call.began))
+        self.on_action(entry)
         await asyncio.shield(call.audit.row)
 
     def finish(self, call: Call, outcome: str, delivery: Delivery, reply: object) -> AuditEntry:
@@ -37,6 +39,7 @@ class CallAudit:
         if isinstance(reply, AgentGranted | AgentCutOff):
             entry = replace(entry, agent=reply.agent.name)
         self._log.finish(call.audit.row, entry)
+        self.on_action(entry)
         # Those were added one by one.
         had_steps = call.step or call.delivery.earlier_steps_sent or call.operation.effect is Effect.SCRIPT
         if call.agent and call.operation.effect.changes and not had_steps:
@@ -50,6 +53,7 @@ class CallAudit:
     def finish_step(self, call: Call, row: asyncio.Future[int], outcome: str, delivery: Delivery, began: float) -> None:
         entry = self._entry(call, call.current.operation, outcome, delivery, began)
         self._log.finish(row, entry)
+        self.on_action(entry)
         if call.current.operation.effect is Effect.CHANGE:
             self._stops.add_action(entry)
 

@@ -86,6 +86,8 @@ class CallContext(Parts):
         await Admission(self.scope).require_operating(window.id)
 
     def caller_lineages(self) -> list[list[int]]:
+        if self.policy.has_own_desktop:  # Nothing in there can reach the socket.
+            return [[]]
         peer, request = self._call.peer, self._call.request
         if peer.lineage is None:
             peer.lineage = _lineage_of(peer.pid)

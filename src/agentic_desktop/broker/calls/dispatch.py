@@ -1,6 +1,7 @@
 """The checks between a handler's use of a part and the worker that carries it out."""
 
 import time
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
 from typing import Any
@@ -13,7 +14,7 @@ from agentic_desktop.broker.processes.worker_link import INPUT_PARTS
 from agentic_desktop.broker.scope.admission import Admission
 from agentic_desktop.broker.scope.call_scope import CallScope
 from agentic_desktop.broker.scope.filters import Filters
-from agentic_desktop.broker.state import Call, Gate, Lease, Takeover
+from agentic_desktop.broker.state import Call, Gate, Lease
 from agentic_desktop.broker.storage import AgentRegistry
 from agentic_desktop.model.errors import DesktopError
 from agentic_desktop.operations.context import Context
@@ -33,7 +34,7 @@ class Sender:
     _gate: Gate
     _supervisor: Supervisor
     _registry: AgentRegistry
-    _takeover: Takeover
+    _on_input: Callable[[], None]
 
     async def send(self, call: Call, method: Method, arguments: tuple[object, ...]) -> Any:
         return await self._supervisor.dispatch(method, arguments, self._admit(call), call.current.deadline)
@@ -62,7 +63,7 @@ class Sender:
         delivery.sent_since_count |= delivers
         if delivery.real_input_at is None:
             delivery.real_input_at = time.monotonic() if is_real_input else None
-            self._takeover.wake()
+            self._on_input()
         return result
 
     def _admit(self, call: Call) -> int:
@@ -88,11 +89,12 @@ class Dispatcher:
         if requirement.permission:
             call.authorization.require(requirement.permission)
         target = await Admission(self._scope).admit(method, arguments, context.holds.keys)
-        if requirement.acts:
+        if requirement.acts and not call.grant.policy.has_own_desktop:  # A sandbox has no protected place.
             window = target.window if target else None
             if target and requirement.sends is not Input.NONE:
                 await open_documents.admit(target, call.grant.policy, self._scope.parts)
             arguments = await self._file_dialogs.admit(requirement.sends, arguments, window, context.holds)
+        if requirement.acts:
             arguments = await self._clipboard.admit(context, requirement.sends, arguments, target)
         send = partial(self._sender.act if requirement.acts else self._sender.send, call, method)
         return await Filters(self._scope).send(method, arguments, target, send)

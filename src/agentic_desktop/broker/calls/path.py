@@ -5,7 +5,7 @@ authenticate → gate → grant → approval → lease → record intent → act
 
 import asyncio
 import logging
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from functools import partial
 from typing import Any
@@ -14,13 +14,11 @@ from msgspec.structs import replace
 
 from agentic_desktop.broker.approval.prompts import report_answer, unanswered
 from agentic_desktop.broker.calls.agent_path import AgentPath
-from agentic_desktop.broker.calls.audit import CallAudit
 from agentic_desktop.broker.calls.diagnostics import Diagnostics
-from agentic_desktop.broker.guards.paste_watch import PasteWatch
 from agentic_desktop.broker.state import Call, Gate, Peer, RunningCalls
 from agentic_desktop.broker.state.gate import paused
 from agentic_desktop.broker.state.running_calls import cancel_if_orphaned
-from agentic_desktop.broker.storage import AgentRegistry
+from agentic_desktop.broker.storage import AgentRegistry, Grant
 from agentic_desktop.model.envelope import SCHEMA, Reply, Request
 from agentic_desktop.model.errors import Code, Delivery, DesktopError
 from agentic_desktop.model.product import COMMAND, VERSION
@@ -28,7 +26,7 @@ from agentic_desktop.model.text import quoted
 from agentic_desktop.operations.catalog import OPERATIONS
 from agentic_desktop.operations.declaration import Effect, Operation
 from agentic_desktop.operations.execution import window_news
-from agentic_desktop.operations.layer import Layer, caller
+from agentic_desktop.operations.layer import Layer, caller, offered_token
 from agentic_desktop.operations.results import Changed
 from agentic_desktop.sdk.worker import describe_bug
 
@@ -39,12 +37,11 @@ log = logging.getLogger(__name__)
 class RequestPath:
     _next_id: Callable[[], str]
     _calls: RunningCalls
-    _agent_path: AgentPath
+    # Each desktop's path by its gate, and the path that a grant leads to.
+    _paths: Mapping[Gate | None, AgentPath]
+    _path_for: Callable[[Grant], AgentPath]
     _layer: Layer
     _registry: AgentRegistry
-    _paste_watch: PasteWatch
-    _gate: Gate
-    _audit: CallAudit
     _diagnostics: Diagnostics
 
     def refuse(self, error: DesktopError) -> Reply:
@@ -98,14 +95,14 @@ class RequestPath:
             return Reply(ok=False, request=call.id, task=call.task, error=error.fault())
         verification = result.verification if isinstance(result, Changed) else "verified"
         self._record(call, verification, "complete" if operation.effect.changes else "none", result)
-        backend = self._audit.backend()
+        backend = self._paths[call.gate].audit.backend()
         return Reply(ok=True, request=call.id, task=call.task, backend=backend, verification=verification, data=result)
 
     async def _run(self, call: Call) -> None:
         """Run the call until it ends, is interrupted or times out. One that narrows access never times out."""
         call.arguments, effect = call.operation.parse(call.request.arguments), call.operation.effect
         call.deadline = call.began + call.arguments.timeout
-        call.work.task = asyncio.create_task(self._agent_path.run(call) if effect.gated else self._run_ungated(call))
+        call.work.task = asyncio.create_task(self._run_gated(call) if effect.gated else self._run_ungated(call))
         cancel_if_orphaned(call)
         timer = asyncio.get_running_loop().call_at(call.deadline, lambda: call.work.interrupt(self._timeout(call)))
         if effect is Effect.NARROW:
@@ -113,7 +110,12 @@ class RequestPath:
         await asyncio.wait([call.work.task])
         timer.cancel()
 
+    async def _run_gated(self, call: Call) -> Any:
+        call.authorization.grant = await self._registry.authenticate(call.request.token)
+        return await self._path_for(call.grant).run(call)
+
     async def _run_ungated(self, call: Call) -> Any:
+        offered_token.set(call.request.token)
         if call.request.remote or call.operation.needs_token:
             caller.set((await self._registry.authenticate(call.request.token)).agent)
         report_answer.set(partial(setattr, call.authorization, "answer"))
@@ -123,11 +125,11 @@ class RequestPath:
         task = call.work.task
         assert task is not None
         if call.agent and call.generation is not None and not call.work.interruption:
-            await self._paste_watch.check(call.agent)
+            await self._paths[call.gate].paste_watch.check(call.agent)
         failure = None if task.cancelled() else task.exception()
         # Even an error can quote the screen, so nothing of a call outlives its generation.
-        if call.generation is not None:
-            self._gate.admit(call.generation)
+        if call.gate:
+            call.gate.admit(call.generation)
         call.work.require_uninterrupted()
         if isinstance(failure, DesktopError):
             raise failure
@@ -141,13 +143,13 @@ class RequestPath:
         effect = call.operation.effect
         if effect is Effect.ASK:
             return unanswered()
-        if effect.gated and self._gate.user_pause:
-            return paused(self._gate.user_pause)
+        if call.gate and call.gate.user_pause:
+            return paused(call.gate.user_pause)
         message = f"`{call.operation.name}` timed out after {call.arguments.timeout:g} seconds."
         return DesktopError(Code.TIMEOUT, message, "Allow it a longer `timeout`.")
 
     def _record(self, call: Call, outcome: str, delivery: Delivery, reply: object) -> None:
         if call.operation.effect is not Effect.REPORT:
-            entry = self._audit.finish(call, outcome, delivery, reply)
+            entry = self._paths[call.gate].audit.finish(call, outcome, delivery, reply)
             if call.agent:
                 self._diagnostics.record(call, entry, reply)

@@ -22,14 +22,12 @@ _FORMAT = 'Send one JSON object a line: {"operation": "status", "arguments": {},
 
 
 class Server:
-    def __init__(self, path: RequestPath, calls: RunningCalls, gate: Gate):
+    def __init__(self, path: RequestPath, calls: RunningCalls):
         self._path = path
         self._calls = calls
         self._connections: dict[asyncio.Task[object], asyncio.StreamReader] = {}
         # Connections with part of a result still in our buffer.
-        self._sending_results: set[asyncio.StreamWriter] = set()
-        gate.on_close.append(self._drop_unsent)
-        gate.on_user_pause.append(lambda _: self._drop_unsent())
+        self._sending_results: dict[asyncio.StreamWriter, Gate | None] = {}
 
     @asynccontextmanager
     async def serving(self, locations: Locations) -> AsyncIterator[None]:
@@ -69,7 +67,7 @@ class Server:
                     await self._send(writer, self._path.refuse(error))
                     continue
                 self._require_room(request)
-                await self._send(writer, await self._path.answer(request, peer))
+                await self._send(writer, await self._path.answer(request, peer), peer.gate)
         finally:
             reading.cancel()
             self._calls.disconnected(peer)
@@ -108,18 +106,18 @@ class Server:
         if len(self._connections) > MAX_CONNECTIONS and request.operation not in ("status", "disable", "stop", "quit"):
             raise DesktopError(Code.BUSY, f"The broker has {MAX_CONNECTIONS} connections.", "Close some and try again.")
 
-    async def _send(self, writer: asyncio.StreamWriter, reply: Reply) -> None:
+    async def _send(self, writer: asyncio.StreamWriter, reply: Reply, gate: Gate | None = None) -> None:
         writer.write(msgspec.json.encode(reply) + b"\n")
         if reply.task is not None:
-            self._sending_results.add(writer)
+            self._sending_results[writer] = gate
         try:
             await writer.drain()
         finally:
-            self._sending_results.discard(writer)
+            self._sending_results.pop(writer, None)
 
-    def _drop_unsent(self) -> None:
-        for writer in self._sending_results:
-            if writer.transport.get_write_buffer_size():
+    def drop_unsent(self, gate: Gate) -> None:
+        for writer, passed in self._sending_results.items():
+            if passed is gate and writer.transport.get_write_buffer_size():
                 writer.transport.abort()
 
 

@@ -9,6 +9,8 @@ from functools import partial
 from pathlib import Path
 from typing import Any, get_args
 
+import psutil
+
 from agentic_desktop.broker.processes.children import Launcher
 from agentic_desktop.broker.processes.worker_link import WorkerLink
 from agentic_desktop.model.desktop import Capability
@@ -109,22 +111,22 @@ class Supervisor:
         await asyncio.gather(*workers, return_exceptions=True)
         await asyncio.gather(*(link.end() for link in map(_link, workers) if link))
         await self.recover()
-        return not self._ledger.exists()
+        return not self._has_ledger()
 
     async def recover(self) -> None:
         """Undo what a killed worker left in the ledger. A new worker does that when it starts."""
         for _ in range(RECOVERY_TRIES):
-            if not self._ledger.exists():
+            if not self._has_ledger():
                 return
             try:
-                await _open_once(self._launch, Open("desktop", 0, str(self._ledger), self.pins))
+                await _open_once(self._launcher("desktop"), Open("desktop", 0, str(self._ledger), self.pins))
             except DesktopError as error:
                 log.error("Held input could not be released: %s", error.message)
 
     async def probe(self) -> tuple[str, list[Capability]]:
         async with self._probing:
             requests = (Open(role, 0, None, self.pins) for role in get_args(Role) if role != "sign_in")
-            reports = await asyncio.gather(*(_open_once(self._launch, request) for request in requests))
+            reports = await asyncio.gather(*(_open_once(self._launcher(each.role), each) for each in requests))
         return reports[0].backend, [capability for report in reports for capability in report.capabilities]
 
     @asynccontextmanager
@@ -136,6 +138,18 @@ class Supervisor:
         finally:
             await link.end()
 
+    def program_of(self, pid: int | None) -> str:
+        """The name of a process that a worker has reported."""
+        with suppress(psutil.Error):
+            return psutil.Process(pid).name().removesuffix(".exe") if pid else ""
+        return ""
+
+    def _has_ledger(self) -> bool:
+        return self._ledger.exists()
+
+    def _launcher(self, role: Role) -> Launcher:
+        return self._launch
+
     def _handle_notice(self, notice: Notice) -> None:
         if isinstance(notice, Revoked):
             self.on_revoked(notice.cause)
@@ -145,7 +159,7 @@ class Supervisor:
 
     def _spawn(self, role: Role, generation: int) -> asyncio.Task[WorkerLink]:
         request = Open(role, generation, str(self._ledger) if role == "desktop" else None, self.pins)
-        self._workers[role] = asyncio.create_task(WorkerLink.start(self._launch, request))
+        self._workers[role] = asyncio.create_task(WorkerLink.start(self._launcher(role), request))
         return self._workers[role]
 
 

@@ -1,9 +1,6 @@
 """The applications that windows, notifications and tray items belong to."""
 
 from collections.abc import Awaitable, Callable, Iterable
-from contextlib import suppress
-
-import psutil
 
 from agentic_desktop.model.applications import Application
 from agentic_desktop.model.desktop import App
@@ -17,7 +14,8 @@ _MAX_KNOWN = 2000
 class Applications:
     """A cache for one generation. Listing the installed applications is slow, so only a new name causes that."""
 
-    def __init__(self) -> None:
+    def __init__(self, program_of: Callable[[int | None], str]):
+        self.program_of = program_of
         self._installed: list[App] | None = None
         self._names: set[str] = set()
         self._known: dict[Source, Application] = {}
@@ -39,15 +37,9 @@ class Applications:
         if len(self._known) > _MAX_KNOWN:
             self._known, self._by_name = {}, {}
         for name, pid in new:
-            app = Application.named(name, installed, program_of(pid))
+            app = Application.named(name, installed, self.program_of(pid))
             found[name, pid] = self._known[name, pid] = self._by_name[name] = app
         return {source: app for source, app in found.items() if app}
 
     def known_as(self, name: str) -> Application | None:
         return self._by_name.get(name)
-
-
-def program_of(pid: int | None) -> str:
-    with suppress(psutil.Error):
-        return psutil.Process(pid).name().removesuffix(".exe") if pid else ""
-    return ""

@@ -23,6 +23,7 @@ class CallScope:
     ):
         self.levels = levels
         self._applications = applications
+        self.program_of = applications.program_of
         self.view = view
         self.parts = parts
         self.control_pid = control_pid

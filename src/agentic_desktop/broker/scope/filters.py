@@ -9,7 +9,6 @@ from typing import Any, TypeVar, assert_never
 from msgspec.structs import replace
 
 from agentic_desktop.broker.scope import mentions
-from agentic_desktop.broker.scope.applications import program_of
 from agentic_desktop.broker.scope.blanking import areas_to_blank, may_cover
 from agentic_desktop.broker.scope.call_scope import CallScope
 from agentic_desktop.broker.scope.levels import ScopedWindow
@@ -101,7 +100,7 @@ class Filters:
             owner = next((each.app for each in windows if each.window.ordinary), None)
             # An item's name is free text, so its program counts too.
             titled = await self._scope.identify(name_of(item))
-            program = await self._scope.identify(program_of(item.pid), item.pid)
+            program = await self._scope.identify(self._scope.program_of(item.pid), item.pid)
             app, levels = owner or (program if program.id and not titled.is_installed else titled), self._scope.levels
             named = (levels.of(other) for other in (titled, program) if levels.has_own_rule(other))
             self._scope.items[item.id] = app, strictest(levels.of(app), *named)

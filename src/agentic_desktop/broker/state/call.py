@@ -7,6 +7,7 @@ from typing import Any
 
 from agentic_desktop.broker.state.authorization import Authorization
 from agentic_desktop.broker.state.delivery import DeliveryTracker
+from agentic_desktop.broker.state.gate import Gate
 from agentic_desktop.broker.storage import Grant
 from agentic_desktop.model.envelope import Request, timestamp
 from agentic_desktop.model.errors import DesktopError
@@ -23,6 +24,8 @@ class Peer:
     # The process and its ancestors, looked up when first needed.
     lineage: list[int] | None = None
     gone: bool = False
+    # The gate that its last call passed.
+    gate: Gate | None = None
 
 
 @dataclass
@@ -80,6 +83,8 @@ class Call:
     # These are set as the call moves along the path.
     arguments: Any = None
     deadline: float = 0.0
+    # The gate of the desktop that it works on.
+    gate: Gate | None = None
     generation: int | None = None
     task: str | None = None
     # The step that is running, or that has failed.

@@ -7,6 +7,12 @@ from agentic_desktop.model.errors import Code, DesktopError
 from agentic_desktop.model.product import COMMAND
 from agentic_desktop.model.status import Pause, State
 
+_PAUSED = {
+    "takeover": "The user has taken over.",
+    "handover": "The desktop is handed to the user.",
+    "locked": "The user's desktop was locked, or is no longer shared.",
+}
+
 
 class Gate:
     """Each time that it opens, a new generation starts. A call, lease or result of an older one is refused."""
@@ -93,6 +99,6 @@ def paused(pause: Pause) -> DesktopError:
     if pause.kind == "prompt":
         message, hint = "Input is suspended while the user answers a prompt.", "Try again when they have answered."
     else:
-        message = "The user has taken over." if pause.kind == "takeover" else "The desktop is handed to the user."
+        message = _PAUSED[pause.kind]
         hint = "Only they can resume. Use `wait enabled`, then look again before going on."
     return DesktopError(Code.PAUSED, message, hint, pause=pause.kind)

@@ -5,6 +5,7 @@ from contextlib import contextmanager
 
 from agentic_desktop.broker.processes import Supervisor
 from agentic_desktop.broker.state.call import Call, Peer
+from agentic_desktop.broker.state.gate import Gate
 from agentic_desktop.broker.state.lease import Lease
 from agentic_desktop.model.errors import Code, DesktopError
 from agentic_desktop.model.policies import CONNECTOR_PERMISSIONS
@@ -12,11 +13,13 @@ from agentic_desktop.operations.declaration import Effect
 
 
 class RunningCalls:
-    def __init__(self, lease: Lease, supervisor: Supervisor):
-        self._lease = lease
+    def __init__(self, supervisor: Supervisor):
+        # Each desktop's lease, by its gate.
+        self.leases: dict[Gate | None, Lease] = {}
         self._supervisor = supervisor
         self._calls: set[Call] = set()
         self.on_end: Callable[[Call], None] = lambda _: None
+        self.on_cut_off: Callable[[str, DesktopError], None] = lambda *_: None
 
     def __iter__(self) -> Iterator[Call]:
         return iter(self._calls)
@@ -45,13 +48,20 @@ class RunningCalls:
         """End these calls of an agent, its holds and its browser."""
         for call in calls:
             call.work.interrupt(error)
-        self._lease.revoke(error, agent)
+        for lease in self.leases.values():
+            lease.revoke(error, agent)
         self._supervisor.close_browser(agent)
+        self.on_cut_off(agent, error)
 
-    def interrupt_for_pause(self, error: DesktopError) -> None:
-        self._lease.revoke(error)
+    async def until_released(self, agent: str) -> None:
+        for lease in list(self.leases.values()):
+            await lease.until_released(agent)
+
+    def interrupt_behind(self, gate: Gate, error: DesktopError) -> None:
+        """End the work on one desktop."""
+        self.leases[gate].revoke(error)
         for call in self.admitted:
-            if call.operation.needs:
+            if call.gate is gate and call.operation.needs:
                 call.work.interrupt(error)
 
     def interrupt_for_closed_app(self) -> None:
@@ -59,14 +69,16 @@ class RunningCalls:
         for call in self.admitted:
             if call.operation.needs and call.authorization.permission not in CONNECTOR_PERMISSIONS:
                 call.work.interrupt(error)
-        self._lease.revoke(error)
+        for lease in self.leases.values():
+            lease.revoke(error)
 
     def disconnected(self, peer: Peer) -> None:
         peer.gone = True
         for call in self._calls:
             if call.peer is peer:
                 cancel_if_orphaned(call)
-        self._lease.disconnected(peer)
+        for lease in self.leases.values():
+            lease.disconnected(peer)
 
 
 def cancel_if_orphaned(call: Call) -> None:

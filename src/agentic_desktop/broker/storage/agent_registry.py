@@ -148,9 +148,13 @@ class AgentRegistry:
         """Whether a browser has run in its profile, which `forget` deletes."""
         return (self._locations.browser_profile(name) / "Default").exists()
 
+    def has_own_desktop(self, name: str) -> bool:
+        return (self._locations.own_desktops / name).exists()
+
     async def forget(self, name: str) -> None:
-        """Delete the agent and its browser profile, whose sign-ins a later agent of that name must not get."""
-        await asyncio.to_thread(shutil.rmtree, self._locations.browser_profile(name), ignore_errors=True)
+        """Delete the agent, its browser profile and its own desktop, which a later agent of that name must not get."""
+        for folder in (self._locations.browser_profile(name), self._locations.own_desktops / name):
+            await asyncio.to_thread(shutil.rmtree, folder, ignore_errors=True)
         await self._store.query("DELETE FROM agents WHERE name = ?", name)
 
     def _overlay(self, name: str, grant: Grant | None, stored: asyncio.Future[Any]) -> asyncio.Future[Any]:

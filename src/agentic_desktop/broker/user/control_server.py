@@ -5,7 +5,7 @@ from collections.abc import Callable, Coroutine
 from dataclasses import dataclass, field
 from typing import Any
 
-from agentic_desktop.broker.access import Switch
+from agentic_desktop.broker.access import OwnDesktops, Switch
 from agentic_desktop.broker.approval import Prompts
 from agentic_desktop.broker.approval.prompts import from_user, report_answer
 from agentic_desktop.broker.calls.path import RequestPath
@@ -23,6 +23,8 @@ _ACTIONS = {
     "enable": "Enable agent access",
     "share": "Share more displays",
     "takeover": "Take over from the agents",
+    "take_desktop": "Take over the agent's own desktop",
+    "hand_back": "Hand the agent its desktop back",
     "resume": "Let agents go on",
     "disable": "Disable agent access",
     "stop_all": "Stop all agent activity",
@@ -38,6 +40,7 @@ _ACTIONS = {
 class ControlServer:
     _control: ControlLink
     _switch: Switch
+    _own_desktops: OwnDesktops
     _prompts: Prompts
     _path: RequestPath
     _audit: AuditLog
@@ -67,11 +70,16 @@ class ControlServer:
                 self.run_in_background(self._run_and_record("enable", self._switch.ask_to_enable))
             case control.AskToShare():
                 self.run_in_background(self._run_and_record("share", self._switch.share_displays))
-            case control.Resume(from_menu=True):
+            case control.Resume(from_menu) if from_menu or self._switch.is_locked:
                 self.run_in_background(self._run_and_record("resume", self._switch.ask_to_resume))
-            case control.Resume():
-                if self._switch.resume():
-                    self.record("resume")
+            case control.TakeOver(agent):
+                self._own_desktops.take_over(agent)
+                self.record("take_desktop", agent=agent)
+            case control.HandBack(agent):
+                self._own_desktops.hand_back(agent)
+                self.record("hand_back", agent=agent)
+            case control.Resume() if self._switch.resume():
+                self.record("resume")
             case control.Command():
                 self.run_in_background(self._run_command(message))
             case control.Answer():
@@ -80,11 +88,13 @@ class ControlServer:
                 self._switch.begin_stop(reason)
                 self.record(reason)
 
-    def record(self, event: str, outcome: str = "verified", approval: Approval | None = None) -> None:
+    def record(
+        self, event: str, outcome: str = "verified", approval: Approval | None = None, agent: str | None = None
+    ) -> None:
         entry = AuditEntry(
             at=timestamp(),
             request=self._audit.next_request_id(),
-            agent=None,
+            agent=agent,
             task=None,
             operation=f"control {event}",
             outcome=outcome,

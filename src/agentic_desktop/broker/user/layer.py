@@ -2,15 +2,17 @@
 
 import asyncio
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
 import msgspec
 
-from agentic_desktop.broker.access import Accounts, Adapters, Grants, Settings, Switch
+from agentic_desktop.broker.access import Accounts, Adapters, Grants, OwnDesktops, Settings, Switch
 from agentic_desktop.broker.approval import Approvals
 from agentic_desktop.broker.processes import ControlLink, Supervisor
 from agentic_desktop.broker.state import Tasks
+from agentic_desktop.broker.storage import AgentRegistry, Grant
 from agentic_desktop.broker.storage.store_check import check_store
 from agentic_desktop.broker.user.records import Records
 from agentic_desktop.broker.user.tasks import TaskCanceller
@@ -20,6 +22,7 @@ from agentic_desktop.model.desktop import Capability
 from agentic_desktop.model.errors import Code, DesktopError
 from agentic_desktop.model.product import COMMAND, DOCTOR_MODULE, module_command
 from agentic_desktop.model.status import Status, Task
+from agentic_desktop.operations.layer import offered_token
 
 
 @dataclass
@@ -27,6 +30,7 @@ class UserSide:
     grants: Grants
     accounts: Accounts
     adapters: Adapters
+    own_desktops: OwnDesktops
     records: Records
     status: Callable[[], Status]
     _switch: Switch
@@ -36,6 +40,7 @@ class UserSide:
     _canceller: TaskCanceller
     _control: ControlLink
     _supervisor: Supervisor
+    _registry: AgentRegistry
     _store_path: Path
 
     @property
@@ -57,7 +62,8 @@ class UserSide:
         await self._switch.ask_to_resume()
 
     async def until_enabled(self) -> None:
-        await self._switch.until_enabled()
+        grant = await self._own_desktops_grant()
+        await (self.own_desktops.of(grant.agent).gate.until_open() if grant else self._switch.until_enabled())
 
     async def stop(self, reason: StopReason) -> None:
         await self._switch.stop(reason)
@@ -67,6 +73,18 @@ class UserSide:
 
     async def probe(self) -> tuple[str, list[Capability]]:
         return await self._supervisor.probe()
+
+    async def probe_for_caller(self) -> tuple[str, list[Capability]]:
+        if grant := await self._own_desktops_grant():
+            return await self.own_desktops.probe(grant)
+        return await self.probe()
+
+    async def _own_desktops_grant(self) -> Grant | None:
+        """The caller's grant, if it is an agent with a desktop of its own."""
+        with suppress(DesktopError):
+            if (grant := await self._registry.authenticate(offered_token.get())).policy.has_own_desktop:
+                return grant
+        return None
 
     async def check_libraries(self) -> Capability:
         command = module_command(DOCTOR_MODULE, "libraries")

@@ -3,7 +3,7 @@
 import os
 from dataclasses import dataclass
 
-from agentic_desktop.broker.access import Settings
+from agentic_desktop.broker.access import OwnDesktops, Settings
 from agentic_desktop.broker.processes import ControlLink, Supervisor
 from agentic_desktop.broker.state import Gate, StopHistory, Tasks
 from agentic_desktop.model.control import Show
@@ -19,6 +19,7 @@ class StatusReporter:
     _tasks: Tasks
     _stops: StopHistory
     _settings: Settings
+    _own_desktops: OwnDesktops
 
     def current(self) -> Status:
         gate, present = self._gate, self._control.present
@@ -39,6 +40,7 @@ class StatusReporter:
             resume_shortcut=present.resume_shortcut if present else None,
             remedy=None if (gate.remedy or "") in (gate.cause or "") else gate.remedy,
             last_stop=None if gate.state is State.ENABLED else self._stops.report(),
+            own_desktops=self._own_desktops.statuses(),
         )
 
     def send_to_control(self) -> None:

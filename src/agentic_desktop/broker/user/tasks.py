@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from agentic_desktop.broker.state import Lease, RunningCalls, Tasks
+from agentic_desktop.broker.state import RunningCalls, Tasks
 from agentic_desktop.broker.state.tasks import cancelled
 from agentic_desktop.broker.storage import HealthCounts
 from agentic_desktop.model.errors import Code, DesktopError
@@ -13,7 +13,6 @@ from agentic_desktop.model.status import Task
 class TaskCanceller:
     _tasks: Tasks
     _calls: RunningCalls
-    _lease: Lease
     _health: HealthCounts
 
     async def cancel(self, task: str) -> Task:
@@ -22,7 +21,7 @@ class TaskCanceller:
             self._health.count("corrections")
             if not self._calls.interrupt(agent, cancelled(task)):
                 self._tasks.report_cancellation_later(agent, task)
-            await self._lease.until_released(agent)
+            await self._calls.until_released(agent)
         found = await self._tasks.get(task)
         if found.state == "running":
             raise DesktopError(Code.NOT_FOUND, f"{task} runs in another desktop session.", "Cancel it there.")

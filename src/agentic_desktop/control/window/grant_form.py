@@ -9,6 +9,7 @@ from agentic_desktop.control.window import widgets
 from agentic_desktop.control.window.levels import WORDS
 from agentic_desktop.control.window.page import Services, pick_path
 from agentic_desktop.model.policies import MEANINGS, Permission, Policy, warning_for
+from agentic_desktop.system import FACTS
 
 _NO, _ASK, _YES = range(3)
 _ANSWERS = {_NO: "No", _ASK: "Ask", _YES: "Yes"}
@@ -46,6 +47,10 @@ class GrantForm(QWidget):
         form, self._fields = QFormLayout(), dict[str, QLineEdit]()
         self._levels = widgets.ListEdit("None. One on each line, such as firefox=see")
         self._other_apps = widgets.combo_box("Other applications", dict(WORDS.items()))
+        self._desktop = widgets.combo_box("Desktop", {"user": "Mine", "own": "One of its own, confined"})
+        self._desktop.setEnabled(not FACTS.why_no_own_desktop)
+        self._desktop.currentIndexChanged.connect(self._update_warning)
+        form.addRow("Desktop", self._desktop)
         for key, (label, empty) in _FIELDS.items():
             self._fields[key] = QLineEdit(placeholderText=empty)
             form.addRow(label, self._fields[key])
@@ -70,6 +75,7 @@ class GrantForm(QWidget):
         for key, field in self._fields.items():
             value = rules.get(key, "")
             field.setText(", ".join(value) if isinstance(value, list) else str(value))
+        self._desktop.setCurrentIndex(self._desktop.findData(policy.desktop))
         self._folders.show_items(policy.folders)
         self._levels.show_items(f"{app}={level}" for app, level in policy.levels.items())
         self._other_apps.setCurrentIndex(self._other_apps.findData(policy.other_apps))
@@ -79,6 +85,7 @@ class GrantForm(QWidget):
         answers = {permission: group.checkedId() for permission, group in self._answers.items()}
         return {
             "id": self._id,
+            "desktop": self._desktop.currentData(),
             "permissions": [permission for permission, answer in answers.items() if answer != _NO],
             "ask": [permission for permission, answer in answers.items() if answer == _ASK],
             "folders": self._folders.items,
@@ -88,7 +95,8 @@ class GrantForm(QWidget):
         }
 
     def _update_warning(self) -> None:
-        text = warning_for([permission for permission, group in self._answers.items() if group.checkedId() > _NO])
+        granted = [permission for permission, group in self._answers.items() if group.checkedId() > _NO]
+        text = None if self._desktop.currentData() == "own" else warning_for(granted)
         self._warning_text.setText(text or "")
         self._warning.setVisible(bool(text))
 

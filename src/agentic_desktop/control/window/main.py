@@ -1,10 +1,11 @@
 """The main window: a list of pages, the current page, and a line for the last action's result."""
 
 import asyncio
+from collections.abc import Mapping
 from functools import partial
 
 from PySide6.QtCore import Qt
-from PySide6.QtGui import QAccessible, QAccessibleAnnouncementEvent, QKeySequence, QShortcut
+from PySide6.QtGui import QAccessible, QAccessibleAnnouncementEvent, QKeySequence, QShortcut, QShowEvent
 from PySide6.QtWidgets import QDialog, QHBoxLayout, QLabel, QListWidget, QStackedWidget, QWidget
 
 from agentic_desktop.control import menu
@@ -17,6 +18,7 @@ from agentic_desktop.control.window import widgets
 from agentic_desktop.control.window.activity import ActivityPage
 from agentic_desktop.control.window.agents import AgentsPage
 from agentic_desktop.control.window.applications import ApplicationsPage
+from agentic_desktop.control.window.desktops import DesktopsPage
 from agentic_desktop.control.window.overview import OverviewPage
 from agentic_desktop.control.window.page import Action, Page, Services
 from agentic_desktop.control.window.settings import SettingsPage
@@ -32,11 +34,12 @@ _PAGES: dict[control.Page, type[Page]] = {
     "activity": ActivityPage,
     "applications": ApplicationsPage,
     "settings": SettingsPage,
+    "desktops": DesktopsPage,
 }
 
 
 class MainWindow(QWidget):
-    def __init__(self, link: BrokerLink, choose: menu.Choose, installation: Installation):
+    def __init__(self, link: BrokerLink, choose: menu.Choose, installation: Installation, steps: Mapping[str, str]):
         super().__init__()
         self.setWindowTitle(menu.MAIN_TITLE)
         self._shown: control.Show | None = None
@@ -55,8 +58,9 @@ class MainWindow(QWidget):
         )
         side.setFixedWidth(max(self._list.sizeHintForColumn(0) + 24, self._stop.sizeHint().width()))
 
-        services, self._stack = Services(link, choose, installation, self._run), QStackedWidget()
+        services, self._stack = Services(link, choose, installation, self._run, steps), QStackedWidget()
         self._pages = [page(services) for page in _PAGES.values()]
+        self.desktops = next(page for page in self._pages if isinstance(page, DesktopsPage))
         for number, page in enumerate(self._pages):
             self._stack.addWidget(page)
             shortcut = QShortcut(QKeySequence(f"Ctrl+{number + 1}"), self)
@@ -83,6 +87,16 @@ class MainWindow(QWidget):
         self._list.setCurrentRow(list(_PAGES).index(page))
         self._list.setFocus()
         self.update_from(shown)
+
+    def ask_for_help(self, agent: str, shown: control.Show) -> None:
+        """Show the desktop of an agent that waits for the user."""
+        self.desktops.select(agent)
+        if not (self.desktops.isVisible() and self.isActiveWindow()):
+            self.open_at("desktops", shown)
+
+    def showEvent(self, event: QShowEvent) -> None:
+        if self._shown:
+            self.update_from(self._shown)
 
     def update_from(self, shown: control.Show) -> None:
         self._shown, offered = shown, menu.offered(shown.status)

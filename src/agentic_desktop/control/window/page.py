@@ -2,8 +2,9 @@
 
 import asyncio
 import os
-from collections.abc import Callable, Coroutine
+from collections.abc import Callable, Coroutine, Mapping
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any
 
 import msgspec
@@ -30,6 +31,8 @@ class Services:
     installation: Installation
     # Runs an action in the background, then shows its message or its error.
     run: Callable[[Action], None]
+    # The latest step of each agent on its own desktop.
+    steps: Mapping[str, str]
 
     def button(self, text: str, action: Callable[[], Action]) -> QPushButton:
         return widgets.button(text, lambda: self.run(action()))
@@ -53,15 +56,32 @@ class Page(QWidget):
 
 
 async def pick_path(parent: QWidget, title: str, save_as: str | None = None) -> str | None:
-    """Ask for a file to save, or else for a folder. It uses Qt's dialog, since agents may operate the portal's."""
-    dialog, closed = QFileDialog(parent, title), asyncio.Event()
-    dialog.setOption(QFileDialog.Option.DontUseNativeDialog)
-    dialog.setDirectory(str(home_of(os.environ)))
+    """Ask for a file to save, or else for a folder."""
+    dialog = _file_dialog(parent, title)
     if save_as:
         dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
         dialog.selectFile(save_as)
     else:
         dialog.setFileMode(QFileDialog.FileMode.Directory)
+    return await _choice_in(dialog)
+
+
+async def pick_file(parent: QWidget, title: str, folder: Path | None = None) -> str | None:
+    dialog = _file_dialog(parent, title, folder)
+    dialog.setFileMode(QFileDialog.FileMode.ExistingFile)
+    return await _choice_in(dialog)
+
+
+def _file_dialog(parent: QWidget, title: str, folder: Path | None = None) -> QFileDialog:
+    """Qt's own, since agents may operate the portal's."""
+    dialog = QFileDialog(parent, title)
+    dialog.setOption(QFileDialog.Option.DontUseNativeDialog)
+    dialog.setDirectory(str(folder or home_of(os.environ)))
+    return dialog
+
+
+async def _choice_in(dialog: QFileDialog) -> str | None:
+    closed = asyncio.Event()
     dialog.finished.connect(lambda _: closed.set())
     dialog.open()
     await closed.wait()

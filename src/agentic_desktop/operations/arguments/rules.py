@@ -14,7 +14,7 @@ from msgspec.structs import replace
 from agentic_desktop.model.browser import origin_of
 from agentic_desktop.model.errors import DesktopError
 from agentic_desktop.model.files import PATH_START, require_plain
-from agentic_desktop.model.policies import Access, Level, Permission, Policy
+from agentic_desktop.model.policies import Access, DesktopKind, Level, Permission, Policy
 from agentic_desktop.model.text import quoted
 from agentic_desktop.operations.arguments import toml_files
 from agentic_desktop.operations.declaration import invalid
@@ -64,9 +64,9 @@ def _app(name: str) -> str:
     return _name(name).casefold().removesuffix(".desktop")
 
 
-def _one_of(levels: tuple[str, ...], given: Any) -> Any:
-    if (word := str(given).strip().lower()) not in levels:
-        raise toml_files.unknown("level", str(given), list(levels))
+def _one_of(words: tuple[str, ...], given: Any, what: str = "level") -> Any:
+    if (word := str(given).strip().lower()) not in words:
+        raise toml_files.unknown(what, str(given), list(words))
     return word
 
 
@@ -161,6 +161,7 @@ def _action_limit(given: Any) -> int | None:
 
 READERS: dict[str, toml_files.Reader] = {
     "id": _id,
+    "desktop": lambda given: _one_of(get_args(DesktopKind), given, "desktop"),
     "permissions": _list_of(_permission),
     "ask": _list_of(_permission),
     "apps": _list_of(_app),

@@ -13,7 +13,13 @@ from agentic_desktop.operations.declaration import invalid
 
 
 async def granted_path(context: Context, path: str) -> str:
-    """The file's real path, if that is in a granted folder. No link or `..` can lead out of one."""
+    """The file's real path, if that is in a granted folder. No link or `..` can lead out of one.
+
+    On the agent's own desktop any path will do, since the sandbox has no other files of the user's.
+    """
+    if context.policy.has_own_desktop:
+        _require_absolute(path)
+        return await context.apps.locate(path)
     return await _real_path(context, context.policy.folders, path)
 
 
@@ -31,7 +37,7 @@ async def _approved(context: Context, path: str, approve: Callable[[str], Awaita
     try:
         return await granted_path(context, path)
     except DesktopError as error:
-        if error.code != Code.DENIED or await context.files.is_withheld(path):
+        if error.code != Code.DENIED or context.policy.has_own_desktop or await context.files.is_withheld(path):
             raise
     anywhere, real = (PurePath(path).anchor,), path
     with suppress(DesktopError):  # Until the user allows it, no reply may depend on where a link leads.
@@ -43,10 +49,14 @@ async def _approved(context: Context, path: str, approve: Callable[[str], Awaita
 
 
 async def _real_path(context: Context, folders: Folders, path: str) -> str:
-    if "\0" in path or not PurePath(path).is_absolute():
-        raise invalid(f"{quoted(path, 200)} is not an absolute path.", f"Start it with {PATH_START}.")
-    require_plain(PurePath(path))
+    _require_absolute(path)
     stored = await context.files.stored_path(folders, path)  # A refusal must not say where a link leads.
     real = await context.apps.locate(stored)
     await context.files.require_within(folders, real)
     return real
+
+
+def _require_absolute(path: str) -> None:
+    if "\0" in path or not PurePath(path).is_absolute():
+        raise invalid(f"{quoted(path, 200)} is not an absolute path.", f"Start it with {PATH_START}.")
+    require_plain(PurePath(path))

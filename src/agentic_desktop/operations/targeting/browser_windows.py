@@ -34,8 +34,9 @@ async def require_shown(context: Context, others: Collection[str]) -> None:
     """Fail unless the desktop lists the new window. The browser cannot tell: it works in one that was never drawn."""
 
     def may_be_it(window: Window) -> bool:
-        # A window that is closed to the agent does not say whose it is.
-        return window.foreign or bool(window.pid and _is_agents_browser(window.pid))
+        # A window that is closed to the agent does not say whose it is, and a sandbox has pids of its own.
+        is_unknown = window.foreign or context.policy.has_own_desktop
+        return is_unknown or bool(window.pid and _is_agents_browser(window.pid))
 
     async def has_appeared() -> bool:
         with suppress_codes(Code.FAILED, Code.TIMEOUT):  # A stalled desktop may yet show it.

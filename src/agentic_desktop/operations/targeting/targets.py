@@ -182,7 +182,8 @@ def require_operable(context: Context, window: Window, stack: list[Window]) -> N
     """Refuse to act on a protected window, or on the agent's own, where it could answer its own prompts."""
     _refuse_protected(context, window)
     require_no_users_menu(context, stack)
-    browser_windows.refuse(window, stack)
+    if not context.policy.has_own_desktop:  # There the sandbox holds the browser too.
+        browser_windows.refuse(window, stack)
     owners = {other.pid for other in stack if other.ordinary}
     hosts = {next((pid for pid in lineage if pid in owners), None) for lineage in context.caller_lineages()}
     if window.pid in hosts - {None} and not context.allows(Permission.OWN_WINDOW):

@@ -3,6 +3,7 @@
 from agentic_desktop.system.facts import Facts
 
 FACTS = Facts(
+    why_no_own_desktop="On Windows an agent has no desktop of its own: only the desktop in view takes real input.",
     max_socket_path_bytes=256,
     home_variable="USERPROFILE",  # Only some shells set HOME, and programs ignore it.
     path_start="a drive such as C:\\",

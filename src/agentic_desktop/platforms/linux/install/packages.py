@@ -64,10 +64,15 @@ PORTAL = (
     Package("libpipewire-0.3.so.0", "libpipewire-0.3-0", "pipewire-libs", "libpipewire"),
     Package("share/dbus-1/services/org.freedesktop.portal.Desktop.service", *["xdg-desktop-portal"] * 3),
 )
-DEMO = (
+_SERVERS = (
     Package("Xvfb", "xvfb", "xorg-x11-server-Xvfb", "xorg-server-xvfb"),
     Package("dbus-daemon", "dbus", "dbus-daemon", "dbus"),
     Package("xfwm4", "xfwm4", "xfwm4", "xfwm4"),
+)
+_BUBBLEWRAP = Package("bwrap", *["bubblewrap"] * 3)
+OWN_DESKTOP = (*_SERVERS, _BUBBLEWRAP)
+DEMO = (
+    *_SERVERS,
     Package("mousepad", "mousepad", "mousepad", "mousepad"),
     Package("share/fonts/**/DejaVuSans.ttf", "fonts-dejavu-core", "dejavu-sans-fonts", "ttf-dejavu"),
 )
@@ -92,7 +97,7 @@ DIST = (
     Package("bsdtar", "libarchive-tools", "bsdtar", "libarchive"),
 )
 LAB = (
-    Package("bwrap", *["bubblewrap"] * 3),
+    _BUBBLEWRAP,
     Package("mmdebstrap", *["mmdebstrap"] * 3),
     Package("npm", "npm", "nodejs-npm", "npm"),
     Package(
