@@ -156,8 +156,9 @@ class _Broker:
             clipboard = ClipboardGuard(call, unfiltered, paste_watch, approvals)
             dispatcher = Dispatcher(call, scope, lease, sender, clipboard)
             return CallContext(
-                call, scope, dispatcher, steps, asking, tasks, lease, self._accounts, self._settings, self._path.within
-            )
+                call, scope, dispatcher, steps, asking, tasks, lease, self._accounts, self._settings,
+                self._path.within, self._path.apart,
+            )  # fmt: skip
 
         path = AgentPath(gate, tasks, approvals, lease, audit, paste_watch, self._journal, context_for, prepare)
         self._paths[gate] = path

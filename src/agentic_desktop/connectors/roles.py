@@ -1,5 +1,6 @@
 """Opens the worker roles that need no desktop. Each imports only its own libraries, and starts or contacts nothing."""
 
+import shutil
 from collections.abc import AsyncIterator, Mapping
 from contextlib import AsyncExitStack, asynccontextmanager
 from importlib.util import find_spec
@@ -32,6 +33,8 @@ def with_connectors(open_desktop: Opener, environ: Mapping[str, str]) -> Opener:
                 provide_app_apis(adapter, closing)
             elif role == "scripts":
                 _provide_scripts(adapter, closing)
+            elif role == "video":
+                _provide_video(adapter, environ)
             elif role == "ocr":
                 adapter = _ocr_adapter()
             else:
@@ -64,6 +67,14 @@ def _provide_scripts(adapter: Adapter, closing: AsyncExitStack) -> None:
     adapter.provide("scripts", scripts := SandboxedScripts(), "In Monty's sandbox.")
     closing.push_async_callback(scripts.close)
     return None
+
+
+def _provide_video(adapter: Adapter, environ: Mapping[str, str]) -> None:
+    if not (program := shutil.which("ffmpeg")):
+        return adapter.lack("video", "Videos need the program ffmpeg, which is not installed.")
+    from agentic_desktop.connectors.video import FfmpegEncoder
+
+    return adapter.provide("video", FfmpegEncoder(program, environ), "MP4 and WebM, by ffmpeg.")
 
 
 def provide_account_part(adapter: Adapter, role: Role, environ: Mapping[str, str]) -> None:

@@ -7,12 +7,13 @@ from functools import cache
 from PIL import Image, ImageDraw, ImageFont
 
 from agentic_desktop.model.desktop import Mark
-from agentic_desktop.model.geometry import Rect
+from agentic_desktop.model.geometry import Point, Rect
 
 # Each has a contrast of at least 5 to 1 with white.
 _COLOURS = ("#c2185b", "#1565c0", "#2e7031", "#6a1b9a", "#a84300", "#00695c")
 _ARROW = ((1, 1), (1, 20), (6, 16), (9, 23), (13, 21), (10, 15), (16, 15))
 FRAME_WIDTH = 4
+CLICK_COLOUR, _RING = (255, 176, 0), 20
 
 
 @cache
@@ -44,6 +45,14 @@ def cursor(agent: str) -> Image.Image:
     pen.polygon(_ARROW, fill=_colour_of(agent), outline="white")
     _tag(pen, agent, 16, 20, size=13, padding=3)
     return image
+
+
+def point_at(image: Image.Image, agent: str, at: Point, is_clicking: bool) -> None:
+    """Draw the agent's cursor on a screenshot, with a ring around a click."""
+    if is_clicking:
+        box = at.x - _RING, at.y - _RING, at.x + _RING, at.y + _RING
+        ImageDraw.Draw(image).ellipse(box, outline=CLICK_COLOUR, width=5)
+    image.paste(arrow := cursor(agent), (at.x, at.y), arrow)
 
 
 def frame(agent: str, width: int, height: int) -> Image.Image:

@@ -5,6 +5,7 @@ import re
 import time
 from collections import OrderedDict, deque
 from collections.abc import Collection
+from dataclasses import dataclass
 from typing import Any
 
 from msgspec import Struct, field
@@ -13,7 +14,7 @@ from agentic_desktop.model.desktop import Display, Window
 from agentic_desktop.model.elements import Element, Role
 from agentic_desktop.model.errors import Code, DesktopError
 from agentic_desktop.model.file_dialogs import Location
-from agentic_desktop.model.geometry import Rect
+from agentic_desktop.model.geometry import Point, Rect
 from agentic_desktop.model.input import Aim
 
 REF_SECONDS = 600
@@ -75,6 +76,21 @@ class WatchCursor(Struct):
     stack: list[Window]
     window: str | None
     element_changes: int
+
+
+@dataclass
+class Filming:
+    """What the agent's calls and the call that records its video tell each other."""
+
+    cursor: Point | None = None
+    clicked_at: float = -math.inf
+    is_stopped: bool = False
+    has_begun: bool = False
+    has_ended: bool = False
+    error: DesktopError | None = None
+
+    def end(self, error: DesktopError | None) -> None:
+        self.has_ended, self.error = True, error
 
 
 class ReadProgress:
@@ -139,6 +155,7 @@ class AgentView:
         self._entered: deque[int] = deque(maxlen=MAX_TYPED)
         self.read_progress = ReadProgress()
         self.recording: list[dict[str, Any]] | None = None
+        self.filming: Filming | None = None
 
     def forget(self) -> None:
         self._refs.clear()
@@ -150,7 +167,7 @@ class AgentView:
         self._typed.clear()
         self._no_file_dialogs.clear()
         self.last_seen.clear()
-        self.last_point = self.known_windows = self.recording = None
+        self.last_point = self.known_windows = self.recording = self.filming = None
         self.shows_cursor = False
 
     def note_windows(self, present: Collection[str], listed: list[Window], levels: object) -> None:

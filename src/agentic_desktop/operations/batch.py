@@ -130,6 +130,8 @@ def _parse(context: Context, given: dict[str, Any], window: str | None) -> Step:
     operation = SINGLE_OPERATIONS.get(name)
     if operation is None or operation.effect not in (Effect.READ, Effect.CHANGE):
         raise invalid(f"{quoted(name)} cannot be a step.", "Use a command that reads or operates the desktop.")
+    if (withheld := given.pop(recording.WITHHELD, None)) and str(withheld) not in given:
+        raise invalid("It typed a password, which a recording does not keep.", f"Add `{withheld}` to that step.")
     size = from_json(given.pop("window_size"), tuple[int, int], "The size", _SHAPE) if "window_size" in given else None
     given |= from_json(given.pop("arguments", {}), dict[str, Any], "The arguments", _SHAPE)
     if window and "window" in operation.schema["properties"] and _lacks_a_window(operation, given):

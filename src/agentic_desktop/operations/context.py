@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Awaitable
+from collections.abc import Awaitable, Callable
 from contextlib import AbstractAsyncContextManager
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, Protocol, TypeVar
@@ -46,6 +46,8 @@ class ActionTarget:
 
     window: str | None = None
     point: Point | None = None
+    # What it typed may have gone into a password field.
+    is_sensitive: bool = False
 
 
 @dataclass
@@ -93,6 +95,7 @@ class Context(Protocol):
     media: parts.Media
     runner: parts.Runner
     scripts: parts.Scripts
+    video: parts.VideoEncoder
     launcher: parts.Launcher
     clipboard: parts.Clipboard
     notifications: parts.Notifications
@@ -190,6 +193,11 @@ class Context(Protocol):
 
     async def call(self, calling: Calling) -> Any:
         """Make a request as this agent, which takes the whole path of any other. It ends if this call does."""
+
+    def call_in_background(
+        self, operation: Any, arguments: dict[str, Any], on_end: Callable[[DesktopError | None], None]
+    ) -> None:
+        """Start a reading as this agent, which takes the whole path of any other call and outlasts this one."""
 
     async def hand_over(self, message: str) -> None:
         """Pause every agent until the user hands the desktop back."""

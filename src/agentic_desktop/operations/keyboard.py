@@ -70,6 +70,8 @@ class WithKeys(targets.KeyboardAction, kw_only=True):
         is_command = any(key.modifier in ("Ctrl", "Super") for key in (*held, *keys))
         if not keys[-1].is_character or is_command:  # Else it is text.
             context.note_control(phrases.quote("+".join(key.name for key in keys)))
+        else:
+            context.mark_sensitive()
         window = await self.focused_window(context)
         events = [KeyEvent(key, True) for key in keys]
         if not hold:

@@ -1,16 +1,27 @@
-from typing import Any
+from pathlib import PurePath
+from typing import Annotated, Any, cast, get_args
 
 import msgspec
-from msgspec import Struct
+from msgspec import Meta, Struct
 
 from agentic_desktop.model.errors import Code, DesktopError
+from agentic_desktop.model.policies import Permission
+from agentic_desktop.model.text import quoted
+from agentic_desktop.model.video import MAX_SECONDS, Video, VideoFormat
+from agentic_desktop.operations.agent_view import Filming
 from agentic_desktop.operations.context import Context
-from agentic_desktop.operations.declaration import Arguments, Effect, Group, Operation
+from agentic_desktop.operations.declaration import PATHS, Arguments, Effect, Group, Operation, invalid
 from agentic_desktop.operations.execution.recording import FORMAT, Recording
+from agentic_desktop.operations.execution.video import FILM
+from agentic_desktop.operations.targeting import targets
+
+_POLL_SECONDS = 0.02
+_TO = "A new .mp4 or .webm file in a granted folder. Without it, `record stop` returns the video."
 
 
-class Recorded(Struct):
+class Recorded(Struct, omit_defaults=True):
     recording: dict[str, Any]
+    video: Video | None = None
 
     def __str__(self) -> str:
         return msgspec.json.format(msgspec.json.encode(self.recording)).decode()
@@ -26,24 +37,69 @@ class StartRecording(Arguments, kw_only=True):
 
     PHRASE = "Start recording its steps"
 
+    video: Annotated[bool, Meta(description="Also a video of the display, for up to ten minutes.")] = False
+    to: Annotated[str, Meta(max_length=4000, description=_TO, extra_json_schema=PATHS)] | None = None
+    format: Annotated[VideoFormat, Meta(description="The video's. It is mp4 unless `to` says otherwise.")] | None = None
+    display: targets.DisplayName | None = None
+
     async def run(self, context: Context) -> Started:
-        if context.view.recording:
+        if context.view.recording or context.view.filming:
             raise DesktopError(Code.BUSY, "This agent is already recording.", "End it with `record stop`.")
+        if self.video or self.to or self.format or self.display:
+            await self._start_video(context)
         context.view.recording = []
         return Started()
 
+    async def _start_video(self, context: Context) -> None:
+        context.require(Permission.SCREEN)
+        if self.to is None and context.is_for_model:
+            raise invalid("A model cannot take a video as a reply.", "Give `to`, a new file in a granted folder.")
+        given = {"format": self._format(), "to": self.to, "display": self.display, "timeout": MAX_SECONDS}
+        filming = context.view.filming = Filming()
+        context.call_in_background(FILM, given, filming.end)
+        try:
+            while not (filming.has_begun or filming.has_ended):
+                await context.sleep(_POLL_SECONDS)
+        finally:
+            if not filming.has_begun:
+                filming.is_stopped, context.view.filming = True, None
+        if filming.error and not filming.has_begun:
+            raise filming.error
+
+    def _format(self) -> VideoFormat:
+        suffix = PurePath(self.to).suffix.lower()[1:] if self.to else self.format or "mp4"
+        if suffix not in get_args(VideoFormat) or self.format not in (None, suffix):
+            raise invalid(f"{quoted(self.to or '', 200)} is no {self.format or 'video'} file.", "Use .mp4 or .webm.")
+        return cast(VideoFormat, suffix)
+
 
 class StopRecording(Arguments, kw_only=True):
-    """End the recording and return it. It holds what was typed, and the layer keeps no copy."""
+    """End the recording and return it. It holds what was typed, except passwords, and the layer keeps no copy."""
 
     PHRASE = "Stop recording its steps"
 
     async def run(self, context: Context) -> Recorded:
         context.mark_sensitive()
+        video = await _end_video(context, context.view.filming) if context.view.filming else None
         steps, context.view.recording = context.view.recording, None
         if steps is None:
             raise DesktopError(Code.NOT_FOUND, "This agent is not recording.", "Start with `record start`.")
-        return Recorded(msgspec.to_builtins(Recording(FORMAT, steps)))
+        return Recorded(msgspec.to_builtins(Recording(FORMAT, steps)), video)
+
+
+async def _end_video(context: Context, filming: Filming) -> Video | None:
+    filming.is_stopped = True
+    while not filming.has_ended:
+        await context.sleep(_POLL_SECONDS)
+    try:
+        video = await context.video.end(context.agent)
+    except DesktopError as error:
+        if error.code != Code.PAUSED:  # Then the next `record stop` returns the steps.
+            context.view.filming = None
+        raise
+    context.view.filming = None
+    video.note = f"It ended early. {filming.error.message}" if filming.error else None
+    return video
 
 
 class Record(Group):

@@ -13,7 +13,7 @@ from agentic_desktop.sdk.ledger import Ledger
 # Accessibility has a worker of its own, because any call into another application may never return.
 # So have applications' APIs, and OCR, which is large and slow. Like the connectors' workers, these start at first use.
 Role = Literal[
-    "desktop", "accessibility", "app_api", "ocr", "scripts", "files", "browser", "mail", "calendar", "sign_in",
+    "desktop", "accessibility", "app_api", "ocr", "scripts", "video", "files", "browser", "mail", "calendar", "sign_in",
 ]  # fmt: skip
 # What a desktop may be unable to do. For the first three the conformance suite expects a clear refusal.
 Lack = Literal[

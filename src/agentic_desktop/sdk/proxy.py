@@ -85,6 +85,7 @@ class Parts:
     mail = _Proxy(parts.Mail)
     calendar = _Proxy(parts.Calendar)
     scripts = _Proxy(parts.Scripts)
+    video = _Proxy(parts.VideoEncoder)
     sign_in = _Proxy(parts.SignIn)
 
     def __init__(self, dispatch: Dispatcher):

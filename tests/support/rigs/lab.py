@@ -179,6 +179,14 @@ class LabRig(SessionRig):
             with Desktop("watcher", environ=self.environ) as desktop, suppress(DesktopError):
                 desktop.displays.list()
 
+    @contextmanager
+    def locked(self):
+        self.lock()
+        try:
+            yield
+        finally:
+            self.unlock()
+
     def other_display_layout(self):
         return self.arranged(Placing(), Placing(scale=1.5, rotated=True))
 

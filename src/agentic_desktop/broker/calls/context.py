@@ -45,6 +45,7 @@ class CallContext(Parts):
     _accounts: Accounts
     _settings: Settings
     _call_within: Callable[[Call, Operation[Any, Any], dict[str, Any]], Awaitable[Any]]
+    _call_apart: Callable[[Call, Operation[Any, Any], dict[str, Any], Callable[[DesktopError | None], None]], None]
 
     def __post_init__(self) -> None:
         super().__init__(partial(self._dispatcher.dispatch, self))
@@ -71,7 +72,7 @@ class CallContext(Parts):
         self._call.audit.control = control
 
     def mark_sensitive(self) -> None:
-        self._call.audit.is_sensitive = True
+        self._call.audit.is_sensitive = self.action_target.is_sensitive = True
 
     def progress(self, delivered: int, total: int, coming: int = 0) -> None:
         self._call.delivery.count(delivered, total, coming)
@@ -175,6 +176,13 @@ class CallContext(Parts):
             raise invalid(f"A script cannot call {quoted(calling.command)}.", "Call it by itself.")
         operation = OPERATIONS[calling.command]
         return await self._call_within(self._call, operation, operation.bind(*calling.positional, **calling.named))
+
+    def call_in_background(
+        self, operation: Any, arguments: dict[str, Any], on_end: Callable[[DesktopError | None], None]
+    ) -> None:
+        if operation.effect is not Effect.READ:
+            raise TypeError(f"`{operation.name}` may not run in the background.")
+        self._call_apart(self._call, operation, arguments, on_end)
 
     async def hand_over(self, message: str) -> None:
         await self._asking.to_take_over(self._call, message)

@@ -6,7 +6,7 @@ authenticate → gate → grant → approval → lease → record intent → act
 import asyncio
 import logging
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import partial
 from typing import Any
 
@@ -43,6 +43,7 @@ class RequestPath:
     _layer: Layer
     _registry: AgentRegistry
     _diagnostics: Diagnostics
+    _background: set[asyncio.Task[None]] = field(default_factory=set)
 
     def refuse(self, error: DesktopError) -> Reply:
         """The reply to something that is not a valid request."""
@@ -77,6 +78,23 @@ class RequestPath:
         if reply.error:
             raise DesktopError.from_fault(reply.error)
         return reply.data
+
+    def apart(
+        self,
+        starter: Call,
+        operation: Operation[Any, Any],
+        arguments: dict[str, Any],
+        on_end: Callable[[DesktopError | None], None],
+    ) -> None:
+        """Start a request with that call's token. It has no connection, so only its own end or a stop ends it."""
+
+        async def answer() -> None:
+            request = replace(starter.request, operation=operation.name, arguments=arguments)
+            fault = (await self._answer(Call(self._next_id(), operation, request, Peer(None)))).error
+            on_end(DesktopError.from_fault(fault) if fault else None)
+
+        self._background.add(task := asyncio.create_task(answer()))
+        task.add_done_callback(self._background.discard)
 
     async def _answer(self, call: Call) -> Reply:
         operation = call.operation

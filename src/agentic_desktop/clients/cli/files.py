@@ -84,7 +84,10 @@ def require_writable(output: str) -> None:
 def save(data: dict[str, Any], output: str) -> None:
     """Move a reply's images, or copy its recording or its content, to files that only this user can read."""
     path, pictures = Path(output).absolute(), list(images_in(data))
-    if "recording" in data:
+    if "data" in (video := data.get("video", {})):  # The steps go beside it, unless the name is a video's.
+        is_named = path.suffix.lower() == (suffix := f".{video['format']}")
+        _write(video, path if is_named else path.with_name(path.name + suffix), base64.b64decode(video.pop("data")))
+    if "recording" in data and not (video.get("output") and path.suffix.lower() in (".mp4", ".webm")):
         _write(data, path, msgspec.json.format(msgspec.json.encode(data["recording"])) + b"\n")
     if "version" in data and "text" in data and not pictures:
         raise DesktopError(Code.INVALID, "That file is not an image, so nothing was saved.", "Leave out --output.")

@@ -37,12 +37,14 @@ def report(reply: Reply, operation: Operation[Any, Any] | None, as_json: bool, w
 def _describe(result: object, data: dict[str, Any], was_saved: bool) -> str:
     lines = [] if was_saved and {"recording", "content"} & set(data) else result_lines(result)
     lines += [f"Saved to {path}" for path in _outputs(data) if was_saved]
-    if any(images_in(data)):
+    video = data.get("video") or {}
+    if any(images_in(data)) or "data" in video:
         lines.append("Not saved: add --output FILE.")
+    lines += [f"Saved to {video['path']}" if "path" in video else "", video.get("note", "")]
     return "\n".join(filter(None, lines))
 
 
 def _outputs(data: Any) -> list[str]:
     if isinstance(data, dict):
-        return [data["output"]] if "output" in data else _outputs(list(data.values()))
+        return [*([data["output"]] if "output" in data else []), *_outputs(list(data.values()))]
     return [path for inner in data for path in _outputs(inner)] if isinstance(data, list) else []

@@ -151,7 +151,7 @@ BRIEFS = {
             "enabled": "access is on and not paused",
         },
     ),
-    "record": Brief("Record your actions. `stop` returns the recording."),
+    "record": Brief("Record your actions. `stop` returns the recording. A `video` goes `to` a new .mp4 or .webm file."),
     "surfaces": Brief(
         "The desktop's own parts.",
         {"open": "a `surface`; `windows close` closes it", "activate": "a tray item, or `path` in its menu"},

@@ -13,6 +13,7 @@ from agentic_desktop.model.desktop import Window
 from agentic_desktop.model.elements import Element
 from agentic_desktop.model.errors import Code, DesktopError
 from agentic_desktop.model.geometry import Point
+from agentic_desktop.model.policies import Permission
 from agentic_desktop.operations.approval.explaining import explicit_arguments
 from agentic_desktop.operations.context import Context
 from agentic_desktop.operations.declaration import Action, Composite, Operation, Waiting
@@ -24,7 +25,10 @@ from agentic_desktop.operations.targeting.selectors import Selector
 
 FORMAT = 1
 MAX_STEPS = 500
+# The key of a step whose text is left out. Its value is the argument's name.
+WITHHELD = "password_in"
 Step = dict[str, Any]
+_TYPED = ("text", "value", "key", "keys")
 _SPACES = ("capture", "display", "desktop")
 # An id with a number in it is often generated anew at each start.
 _GENERATED_ID = re.compile(r"\d")
@@ -35,7 +39,13 @@ class Recording(Struct):
     steps: list[Step]
 
 
-async def step_for(context: Context, operation: Operation[Any, Any], arguments: Any) -> Step | None:
+class Pending(Struct):
+    step: Step
+    # False where keys go to a window that has no password field.
+    may_reach_password: bool
+
+
+async def step_for(context: Context, operation: Operation[Any, Any], arguments: Any) -> Pending | None:
     """The step that records a call, if it is to be recorded. This runs before the call, while its target exists."""
     steps, is_mouse = context.view.recording, isinstance(arguments, coordinates.InSpace)
     if steps is None or isinstance(arguments, Composite) or not issubclass(operation.arguments, Action | Waiting):
@@ -53,14 +63,32 @@ async def step_for(context: Context, operation: Operation[Any, Any], arguments: 
             elif targets.is_ref(end):
                 window = targets.window_of(context, stack, end, to_read=True)
                 step[key], step[window_key] = await _selector_for(context, window, end), window.id
+    may_reach_password, context.action_target.is_sensitive = True, False
     if isinstance(arguments, targets.KeyboardAction):
-        step.setdefault("window", "focused")
+        may_reach_password = await _has_password_field(context, stack, step.setdefault("window", "focused"))
     for key in {"window", "to_window"}.intersection(step):
         step[key] = _stable_name(context, stack, step[key])
-    return {name: value for name, value in step.items() if name not in _SPACES or not is_mouse}
+    step = {name: value for name, value in step.items() if name not in _SPACES or not is_mouse}
+    return Pending(step, may_reach_password)
 
 
-def append(context: Context, step: Step, result: object) -> None:
+async def _has_password_field(context: Context, stack: list[Window], name: str) -> bool:
+    """True too where the window has a tree that this agent may not read."""
+    if not context.allows(Permission.ACCESSIBILITY):
+        return True
+    try:
+        snapshot = await context.accessibility.snapshot(targets.find_window(context, stack, name), False)
+    except DesktopError as error:
+        return error.code != Code.UNSUPPORTED
+    return any("password" in element.states for element in snapshot.root.walk())
+
+
+def append(context: Context, pending: Pending, result: object) -> None:
+    step = pending.step
+    if context.action_target.is_sensitive and pending.may_reach_password:
+        for name in step.keys() & _TYPED:
+            del step[name]
+            step[WITHHELD] = name
     if isinstance(result, Acted) and result.verification == "verified":
         step["require_verified"] = True
     if context.view.recording is not None:

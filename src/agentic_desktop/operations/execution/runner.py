@@ -7,7 +7,7 @@ from typing import Any
 from agentic_desktop.model.errors import Code, DesktopError
 from agentic_desktop.operations.context import Context, FirstActionError
 from agentic_desktop.operations.declaration import Action, Effect, Operation, Waiting
-from agentic_desktop.operations.execution import after_action, recording, window_news
+from agentic_desktop.operations.execution import after_action, recording, video, window_news
 from agentic_desktop.operations.results import Acted
 
 # The cursor leaves the screen when its agent has been idle for this long.
@@ -33,6 +33,7 @@ async def perform(context: Context, operation: Operation[Any, Any], arguments: A
         raise
     if step is not None:
         recording.append(context, step, result)
+    video.note_action(context, operation.name)
     if operation.effect.changes and arguments.require_verified and result.verification != "verified":
         message = f"The action was sent, but its effect was not read back. {result.note or ''}".strip()
         raise DesktopError(Code.OUTCOME_UNKNOWN, message, "Check whether it worked before repeating it.", "complete")

@@ -15,18 +15,19 @@ from agentic_desktop.sdk.parts.input import InputMethod, Keyboard, Pointer, Take
 from agentic_desktop.sdk.parts.requirements import Requirement
 from agentic_desktop.sdk.parts.scripts import Scripts
 from agentic_desktop.sdk.parts.services import Apps, Clipboard, Launcher, Notifications, Settings, Tray
+from agentic_desktop.sdk.parts.video import VideoEncoder
 
 __all__ = [
     "CONSENTED_PARTS", "OPTIONAL_PARTS", "Accessibility", "Actions", "AppApi", "Apps", "Browser", "Calendar",
     "Clipboard", "Files", "InputMethod", "Keyboard", "Launcher", "Mail", "Media", "Notifications", "Overlay", "Pointer",
     "Recognizer", "Requirement", "Runner", "Screens", "Scripts", "Session", "Settings", "SignIn", "Takeover", "Tray",
-    "Windows",
+    "VideoEncoder", "Windows",
 ]  # fmt: skip
 
 # A desktop that lacks only these is still ready for work.
 OPTIONAL_PARTS = (
     "takeover", "launcher", "clipboard", "notifications", "tray", "settings", "overlay", "ocr", "files", "browser",
-    "mail", "calendar", "app_api", "actions", "media", "runner", "scripts",
+    "mail", "calendar", "app_api", "actions", "media", "runner", "scripts", "video",
 )  # fmt: skip
 # A desktop may ask the user's consent for these at Enable. Any other part needs its permission beforehand.
 CONSENTED_PARTS = ("screens", "pointer", "keyboard")

@@ -1,4 +1,4 @@
-"""Starts an agent's own desktop unless it runs, and prints one reply: python -m …sandbox DATA RUNTIME AGENT FOLDER…"""
+"""Starts an agent's own desktop unless it runs, and prints one reply: python -m …start DATA RUNTIME AGENT FOLDER…"""
 
 import fcntl
 import os
@@ -21,7 +21,7 @@ from agentic_desktop.own_desktop import servers
 from agentic_desktop.own_desktop.address import HOME, PROXY_PORT, Address, runtime_folder
 from agentic_desktop.platforms.linux.freedesktop.subprocesses import EXPOSE_TREE
 from agentic_desktop.platforms.linux.install import packages
-from agentic_desktop.platforms.linux.own_desktop import mounts
+from agentic_desktop.sandbox import mounts
 
 _INHERITED = ("LANG", "LANGUAGE", "LC_", "TZ", "PYTHONPATH", "PYTHONHOME", "PYTHONPYCACHEPREFIX", "LD_LIBRARY_PATH")
 _NO_NAMESPACES = (
