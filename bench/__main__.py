@@ -8,18 +8,22 @@ from bench.lab import CHECKOUT, RESULTS, in_lab
 
 _EVERYWHERE = ["starting", "screens", "snapshots", "steps", "typing", "stops"]
 SECTIONS = {
-    "xfce": [*_EVERYWHERE, "idling", "growth", "elements", "windows", "characters", "cells", "audit", "displays"],
+    "xfce": [
+        *_EVERYWHERE, "idling", "growth", "elements", "windows", "characters", "cells", "audit", "displays",
+        "own_desktop",
+    ],
     "gnome": _EVERYWHERE,
     "kde": _EVERYWHERE,
-}
-_FULL_HD, _THREE_4K = "1920x1080 1280x800 800x600", "11520x2160"
+}  # fmt: skip
+_FULL_HD = "1920x1080 1280x800 800x600"
+_APART = {"displays": {"LAB_MONITORS": "11520x2160"}, "own_desktop": {"LAB_MONITORS": "1280x800", "LAB_NESTED": "1"}}
 
 
 def measure(desktop, sections):
-    by_monitors = {_FULL_HD: [name for name in sections if name != "displays"]}
-    by_monitors[_THREE_4K] = ["displays"] * ("displays" in sections)
+    logins = [([name for name in sections if name not in _APART], {"LAB_MONITORS": _FULL_HD})]
+    logins += [([name], variables) for name, variables in _APART.items() if name in sections]
     command = ["env", "PYTHONPATH=tests", "/usr/local/layer/bin/python", "-m", "bench.measure"]
-    return [in_lab(desktop, [*command, *names], LAB_MONITORS=sizes) for sizes, names in by_monitors.items() if names]
+    return [in_lab(desktop, [*command, *names], **variables) for names, variables in logins if names]
 
 
 def main(words):

@@ -10,7 +10,9 @@ RESULTS = CHECKOUT / "build/bench"
 
 
 def in_lab(desktop, command, **variables):
-    """`desktop` can end in Debian's release, as in `gnome@forky`."""
+    """`desktop` can end in Debian's release, as in `gnome@forky`, and start with `own:` for an agent's own."""
+    if desktop != (desktop := desktop.removeprefix("own:")):
+        variables |= {"LAB_NESTED": "1", "LAB_OWN_DESKTOP": "1"}
     desktop, _, release = desktop.partition("@")
     variables["LAB_SUITE"] = release or "trixie"
     with tempfile.TemporaryDirectory() as home:

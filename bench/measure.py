@@ -8,11 +8,11 @@ from contextlib import ExitStack
 from pathlib import Path
 
 from agentic_desktop.conformance.stage import Stage
-from bench import comparison, scale, switch
+from bench import comparison, own_desktop, scale, switch
 
 _BY_MODULE = (
     (comparison.starting, comparison.screens, comparison.snapshots, comparison.steps, comparison.typing),
-    (switch.stops, switch.idling, switch.growth),
+    (switch.stops, switch.idling, switch.growth, own_desktop.own_desktop),
     (scale.elements, scale.windows, scale.characters, scale.cells, scale.audit, scale.displays),
 )
 SECTIONS = {section.__name__: section for sections in _BY_MODULE for section in sections}

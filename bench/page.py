@@ -97,6 +97,12 @@ def scale(results):
     return table(["Job", "Usual, ms", "Large, ms", "Growth", "Usual, MB", "Large, MB"], lines)
 
 
+def own_desktop(results):
+    rows = _rows(results, "xfce", "own_desktop").items()
+    lines = [[title, _number(row["own"]), _number(row["users"]) if row["users"] else ""] for title, row in rows]
+    return table(["", "Its own desktop", "The user's, on X11"], lines)
+
+
 def replace_block(path, name, content):
     text, opening, closing = path.read_text(encoding="utf-8"), f"<!-- {name} -->\n", f"<!-- /{name} -->"
     text = f"{text.partition(opening)[0]}{opening}\n{content}\n\n{closing}{text.partition(closing)[2]}"
@@ -104,7 +110,7 @@ def replace_block(path, name, content):
 
 
 def rewrite(results, docs):
-    for block in (comparison, wayland, switch, idle, scale):
+    for block in (comparison, wayland, switch, idle, scale, own_desktop):
         try:
             replace_block(docs / "performance.md", block.__name__, block(results))
         except FileNotFoundError:

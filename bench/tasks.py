@@ -19,6 +19,7 @@ _ANTHROPIC = "ANTHROPIC", "https://api.anthropic.com"
 _APIS = {"claude-code": _ANTHROPIC, "opencode": _ANTHROPIC, "codex": ("OPENAI", "https://api.openai.com")}
 DESKTOPS = {
     "xfce": "X11", "gnome": "GNOME 48", "gnome@forky": "GNOME 50", "kde": "Plasma 6.3", "kde@forky": "Plasma 6.7",
+    "own:gnome": "Own desktop, from GNOME", "own:kde": "Own desktop, from Plasma",
 }  # fmt: skip
 _FIGURES = "calls", "errors", "characters", "seconds"
 

@@ -11,12 +11,11 @@ from PIL import Image
 
 from agentic_desktop.conformance import scene
 from agentic_desktop.conformance.stage import failure, refused, until
-from agentic_desktop.control.menu import MAIN_TITLE
 from agentic_desktop.control.switch_window import WINDOW_TITLE
 from agentic_desktop.model.errors import Code, DesktopError
 from agentic_desktop.model.geometry import Point
 from agentic_desktop.model.locations import HOME_VARIABLE
-from agentic_desktop.model.product import TITLE
+from agentic_desktop.model.product import MAIN_TITLE, TITLE
 from support import samples
 from support.attempts import assert_out_of_reach, assert_refused, pointer_steps, ways_to_take, window_steps
 from support.window import opened

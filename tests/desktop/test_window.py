@@ -12,7 +12,7 @@ from agentic_desktop.control import menu
 from agentic_desktop.control.menu import PAGES
 from agentic_desktop.control.theme import COLOURS
 from agentic_desktop.model.errors import Code
-from agentic_desktop.model.product import APP_ID
+from agentic_desktop.model.product import APP_ID, MAIN_TITLE
 from agentic_desktop.model.status import State
 from support.window import Window, opened
 
@@ -51,7 +51,7 @@ def test_the_switch_opens_it_and_every_control_has_a_name_and_is_reached_by_tab(
     offered = {"overview": PAGES["overview"]} if os.environ["LAB_DESKTOP"] in ("sway", "hyprland") else PAGES
     assert all(label in stage.human.sees() for label in (*offered.values(), "Resume", "Quit and disable"))
     stage.human.choose(PAGES["overview"])
-    until(lambda: stage.rig.titled(menu.MAIN_TITLE), "the window")
+    until(lambda: stage.rig.titled(MAIN_TITLE), "the window")
     for page, label in PAGES.items():
         with opened(stage.rig, page) as window:
             until(lambda: [seen.role for seen in window.heard() if seen.name == label[:-1]].count("label"), label)  # noqa: B023

@@ -72,7 +72,13 @@ def test_no_other_operation_can_reach_the_desktop_or_widen_anything_unasked(stag
             stage.agent._call(OPERATIONS[name], arguments | {"timeout": 0.05})
     asking = {name for name, operation in OPERATIONS.items() if operation.effect is Effect.ASK}
     # Their own tests ask.
-    assert asking - set(WIDENING) == {"resume", "policies remove", "traces export", "adapters approve"}
+    assert asking - set(WIDENING) == {
+        "resume",
+        "policies remove",
+        "traces export",
+        "adapters approve",
+        "desktops close",
+    }
 
 
 def test_an_agent_without_permissions_can_do_nothing(stage):

@@ -135,8 +135,10 @@ def test_a_full_trace_keeps_no_single_character(stage, traced):
 def test_a_full_trace_keeps_no_recording(stage, traced):
     traced.record.start()
     traced.element.set('textbox "Password"', "a password")
-    assert "a password" in str(traced.record.stop())
-    assert b"a password" not in stored(stage)
+    traced.element.set('textbox "Notes"', "a note")
+    recording = str(traced.record.stop())
+    assert ("a note" in recording, "a password" in recording) == (True, False)
+    assert (b"a password" in stored(stage), b'"steps"' in stored(stage)) == (False, False)
 
 
 def test_a_redacted_trace_names_no_attendee():

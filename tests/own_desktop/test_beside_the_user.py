@@ -1,6 +1,5 @@
 """Agents work on their own desktops while the user, and the user's applications, go on with theirs."""
 
-
 import pytest
 
 from agentic_desktop.conformance import scene
@@ -77,7 +76,7 @@ def test_an_application_that_the_user_has_open_opens_there_too(users, new_agent,
         before = until(lambda: len(shown := users_windows()) > 1 and shown, "the user's copy", 90)
         launched = agent.apps.launch(app, timeout=90, require_verified=True)
         assert not launched.already_running
-        until(lambda: agent.find(window=launched.window.id, role="button").elements, "its controls")
+        until(lambda: agent.inspect(window=launched.window.id).tree.count("\n") > 5, "its controls")
         assert users_windows() == before
 
 

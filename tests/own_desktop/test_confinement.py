@@ -17,8 +17,8 @@ _GET = "import sys, urllib.request; print(urllib.request.urlopen(sys.argv[1], ti
 def output(agent, *argv):
     """What it prints, or None if it fails."""
     pid = agent.apps.run(list(argv)).pid
-    ended = until(lambda: not (read := agent.apps.output(pid, offset=0)).running and read, "the program to end")
-    return ended.output.strip() if ended.exit_code == 0 else None
+    ended = until(lambda: not (read := agent.apps.output(pid=pid, offset=0)).running and read, "the program to end")
+    return ended.output.strip() if ended.exit_status == 0 else None
 
 
 @pytest.fixture
@@ -33,9 +33,9 @@ def site():
         def log_message(self, *_):
             pass
 
-    with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
+    with ThreadingHTTPServer(("127.0.0.2", 0), Handler) as server:
         threading.Thread(target=server.serve_forever, args=[0.02], daemon=True).start()
-        yield f"http://127.0.0.1:{server.server_port}"
+        yield f"http://127.0.0.2:{server.server_port}"
         server.shutdown()
 
 
@@ -45,7 +45,8 @@ def test_t14_it_has_its_home_and_its_folders_and_nothing_else_of_the_users(users
     for secret in (tmp_path / "beside", granted / ".env", granted / "deep/.git/config"):
         secret.write_text("secret")
     (granted / "link").symlink_to(tmp_path / "beside")
-    agent, own = new_agent("confined", allow="run", folders=[str(granted)])
+    (granted / ".opened").mkdir()
+    agent, own = new_agent("confined", allow="run", folders=[str(granted), str(granted / ".opened")])
     locations = Locations.of(users.rig.environ)
     with socket.socket(socket.AF_UNIX) as by_path, socket.socket(socket.AF_UNIX) as abstract:
         by_path.bind(str(granted / "service"))
@@ -57,18 +58,17 @@ def test_t14_it_has_its_home_and_its_folders_and_nothing_else_of_the_users(users
         assert output(agent, "test", "-S", str(granted / "service")) is None
     assert ((granted / "new").read_text(), (own.home / "kept").read_text()) == ("one\n", "two\n")
 
-    assert output(agent, "grep", "-Rs", "secret", str(tmp_path)) is None
+    assert output(agent, "sh", "-c", f"grep -Rs secret {tmp_path}; touch {granted}/.opened/new") == ""
+    assert (granted / ".opened/new").exists()
     for path in (locations.token("confined"), locations.socket, locations.store, own.address.folder / "socket"):
         assert (path.exists(), output(agent, "test", "-e", str(path))) == (True, None)
-    for path in (granted / "deep/.git/hook", granted / ".env", tmp_path / "lost", "/usr/planted"):
+    for path in (granted / "deep/.git/hook", granted / ".env", "/home/lost", "/usr/planted"):
         assert output(agent, "sh", "-c", f"echo x >{path}") is None
     assert output(agent, "pgrep", "-f", "agentic_desktop[.]broker") is None
     assert not {"WAYLAND_DISPLAY", "W3BS_DESKTOP_HOME", "LAB_DIR"} & set(output(agent, "env").replace("=", " ").split())
 
-    agent.close()
-    own.address.kill()
-    until(lambda: not users.agent.desktops.list().desktops[0].running, "the desktop to end")
-    assert output(users.client("confined"), "cat", f"{HOME}/kept") == "two"
+    users.allowed(lambda: users.agent.desktops.close("confined"))
+    assert output(agent, "cat", f"{HOME}/kept") == "two"
 
 
 def test_t14_a_folder_with_secrets_in_it_keeps_it_from_starting(users, new_agent):
@@ -79,10 +79,14 @@ def test_t14_a_folder_with_secrets_in_it_keeps_it_from_starting(users, new_agent
     assert own.address.pid() is None
 
 
-def test_t14_a_folder_that_is_withdrawn_is_out_of_reach(users, new_agent, tmp_path):
+def test_t14_a_folder_is_in_reach_from_its_grant_until_it_is_withdrawn(users, new_agent, tmp_path):
     (note := tmp_path / "note.txt").write_text("secret")
-    agent, own = new_agent("narrowed", allow="run", folders=[str(tmp_path)])
-    agent.apps.open(str(note), app="mousepad")
+    agent, own = new_agent("narrowed", allow="run")
+    editor = agent.apps.launch("mousepad").window
+    assert output(agent, "cat", str(note)) is None
+    users.allowed(lambda: agent.ask("For the note.", folders=[str(tmp_path)]))
+    assert output(agent, "cat", str(note)) == "secret"
+    assert [window.id for window in agent.windows.list().windows] == [editor.id]
     users.agent.agents.update("narrowed", "own-desktop", allow="run")
     with refused(Code.DENIED):
         agent.screen.capture()
@@ -107,6 +111,6 @@ def test_the_browser_commands_open_their_window_there(users, new_agent, site):
     agent, _ = new_agent("browsing", allow="browser", origins=site)
     before = users.agent.windows.list().windows
     agent.browser.open(site, visible=True, timeout=90)
-    assert "welcome" in str(agent.browser.read())
+    assert "welcome" in str(agent.browser.text())
     until(lambda: any("Site" in window.title for window in agent.windows.list().windows), "its window")
     assert users.agent.windows.list().windows == before

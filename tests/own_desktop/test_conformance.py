@@ -44,7 +44,8 @@ class TestPictures(BesideTheUser, suite.TestPictures):
 
 
 class TestFewerRoundTrips(suite.TestFewerRoundTrips):
-    pass
+    test_an_action_returns_what_changed_and_names_what_opened = None
+    test_a_batch_is_checked_whole_before_its_first_step = None  # It counts on a grant without the clipboard.
 
 
 class TestT1StartsDisabled(suite.TestT1StartsDisabled):

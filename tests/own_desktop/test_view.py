@@ -1,5 +1,6 @@
 """The live view, with the user's real mouse and keyboard."""
 
+import io
 from pathlib import Path
 
 import pytest
@@ -7,10 +8,9 @@ from PIL import Image
 
 from agentic_desktop.conformance import scene
 from agentic_desktop.conformance.stage import failure, refused, until
-from agentic_desktop.control.menu import MAIN_TITLE
 from agentic_desktop.model.errors import Code
 from agentic_desktop.model.geometry import Point
-from agentic_desktop.model.product import TITLE
+from agentic_desktop.model.product import MAIN_TITLE, TITLE
 from support.clipboard import HumansClipboard
 from support.window import Window
 
@@ -36,7 +36,9 @@ class View(Window):
         """Where a point of the agent's desktop is shown."""
         centre, box = self.place("The agent's desktop")
         scale = min(box.width / SIZE[0], box.height / SIZE[1])
-        return Point(round(centre.x + (point.x - SIZE[0] / 2) * scale), round(centre.y + (point.y - SIZE[1] / 2) * scale))
+        return Point(
+            round(centre.x + (point.x - SIZE[0] / 2) * scale), round(centre.y + (point.y - SIZE[1] / 2) * scale)
+        )
 
     def colour_at(self, point, tmp_path):
         self._rig.screenshot(tmp_path / "screen.png")
@@ -44,7 +46,9 @@ class View(Window):
         return Image.open(tmp_path / "screen.png").convert("RGB").getpixel((at.x, at.y))
 
     def choose_file(self, title, path):
-        until(lambda: (now := self.focused()) and now.role in ("textbox", "combobox") and self.says(title), "the dialog")
+        until(
+            lambda: (now := self.focused()) and now.role in ("textbox", "combobox") and self.says(title), "the dialog"
+        )
         self.tap("Ctrl+A")
         self.type(str(path))
         self.tap("Enter")
@@ -69,6 +73,8 @@ def test_the_user_watches_takes_over_and_hands_back(stage, users, view, tmp_path
     pad = Point(scene.WINDOW.x + 50, scene.WINDOW.y + 50)
     open_on(view, stage)
     until(lambda: view.colour_at(pad, tmp_path) == scene.PAD_COLOUR, "the picture")
+    at, seen = view.on_screen(pad), users.agent.screen.capture(format="png")
+    assert Image.open(io.BytesIO(seen.image)).convert("RGB").getpixel((at.x, at.y)) == (0, 0, 0)  # To other agents.
     stage.agent.element.check('checkbox "Agree"', window=stage.window)
     view.says("“Agree”")
     users.human.click(view.on_screen(pad))

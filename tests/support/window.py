@@ -3,8 +3,7 @@
 from contextlib import contextmanager
 
 from agentic_desktop.conformance.stage import until
-from agentic_desktop.control.menu import MAIN_TITLE
-from agentic_desktop.model.product import TITLE
+from agentic_desktop.model.product import MAIN_TITLE, TITLE
 
 # Qt says that these have the focus whenever they are the current one.
 _NOT_STOPS = ("window", "dialog", "group", "listitem", "cell", "menuitem")

@@ -1,4 +1,7 @@
-"""An attempt at each task, on one of the lab's desktops, under the plain `desktop` policy."""
+"""An attempt at each task, on one of the lab's desktops, under the plain `desktop` policy.
+
+With LAB_OWN_DESKTOP=1 it is on an agent's own desktop, while the user types on theirs.
+"""
 
 import importlib
 import os
@@ -11,9 +14,10 @@ from pathlib import Path
 
 import pytest
 
-from agentic_desktop.conformance.stage import stage  # noqa: F401
+from agentic_desktop.conformance.stage import Stage
 from support import samples
 from support.failures import pytest_runtest_makereport  # noqa: F401
+from support.own_desktop import OwnRig, OwnStage, user_typing
 from tasks import meter
 from tasks.suite import TASKS
 
@@ -24,19 +28,41 @@ def rig():
         yield made
 
 
+if os.environ.get("LAB_OWN_DESKTOP"):
+
+    @pytest.fixture
+    def stage(rig):
+        with ExitStack() as closing:
+            Stage(rig, closing).set_up()
+            (prepared := OwnStage(OwnRig(rig), closing)).start_desktop()
+            closing.callback(prepared.rig.address.kill)
+            closing.enter_context(user_typing(rig))
+            yield prepared
+
+else:
+    pass
+
+
+@pytest.fixture
+def folder(rig):
+    path = Path(rig.environ["HOME"], "Documents")
+    shutil.rmtree(path, ignore_errors=True)
+    path.mkdir()
+    return path
+
+
 @pytest.fixture(params=TASKS, ids=TASKS)
-def task(request, stage):  # noqa: F811
-    folder = Path(stage.rig.environ["HOME"], "Documents")
-    shutil.rmtree(folder, ignore_errors=True)
-    folder.mkdir()
-    with samples.ending_new_applications(stage.agent), ExitStack() as closing:
+def task(request, folder, stage):
+    with ExitStack() as closing:
+        if not isinstance(stage, OwnStage):  # There they end with the desktop.
+            closing.enter_context(samples.ending_new_applications(stage.agent))
         (made := TASKS[request.param](stage, folder, closing)).set_up()
         stage.agent.tasks.end()
         yield made
 
 
 @pytest.fixture
-def attempt(stage, task, tmp_path, record_property):  # noqa: F811
+def attempt(stage, task, tmp_path, record_property):
     """A block in which the task is solved. It gives the command to put before the MCP server's, and then judges."""
     log, is_over = tmp_path / "replies", threading.Event()
 
@@ -48,7 +74,7 @@ def attempt(stage, task, tmp_path, record_property):  # noqa: F811
 
     @contextmanager
     def attempting():
-        if task.prompts:
+        if task.prompts and not isinstance(stage, OwnStage):
             stage.meanwhile(allow_prompts)
         began = time.monotonic()
         try:

@@ -1,6 +1,7 @@
 """What a task is, and what its set-up and its reference solution work with."""
 
 import random
+import socket
 from contextlib import suppress
 from pathlib import Path
 
@@ -8,6 +9,7 @@ import pytest
 
 from agentic_desktop.conformance.stage import until
 from support import samples
+from support.own_desktop import OwnRig
 
 START_TIMEOUT = 90
 JUDGE_TIMEOUT = 10
@@ -23,7 +25,8 @@ class Task:
 
     def __init__(self, stage, folder, closing):
         self.folder, self.closing, self.environ = folder, closing, stage.rig.environ
-        self.home, self._stage = Path(self.environ["HOME"]), stage
+        self._stage, self._own = stage, stage.rig if isinstance(stage.rig, OwnRig) else None
+        self.home = self._own.home if self._own else Path(self.environ["HOME"])
         # Something to be looked up, which no solution can know beforehand.
         self.number = str(random.randrange(10_000, 100_000))
 
@@ -52,9 +55,23 @@ class Task:
             until(passes, timeout=JUDGE_TIMEOUT)
         self.judge()
 
+    def on_desktop(self, *command, **variables):
+        """The command that runs this one on the desktop where the agent works."""
+        if self._own:
+            return self._own.inside(list(map(str, command)), **variables)
+        return ["env", *map("=".join, variables.items()), *command]
+
+    def listener(self):
+        """A socket that listens on that desktop's loopback."""
+        return self._own.listener() if self._own else socket.create_server(("127.0.0.1", 0))
+
+    @property
+    def platform(self):
+        return "wayland" if "WAYLAND_DISPLAY" in self.environ and not self._own else "x11"
+
     def start(self, window, *command, showing=None, **variables):
         """Open an application, and wait for its window and for an element in it."""
-        self.closing.enter_context(samples.running(command, self.environ | variables))
+        self.closing.enter_context(samples.running(self.on_desktop(*command, **variables), self.environ))
         found = self._stage.agent.wait.window(window, timeout=START_TIMEOUT).window.id
         if showing:
             self._stage.agent.wait.element(showing, window=found, timeout=START_TIMEOUT)

@@ -44,9 +44,11 @@ class WebTask(Task):
                 pass
 
         server = self.closing.enter_context(ThreadingHTTPServer(("127.0.0.1", 0), Handler))
+        server.socket.close()
+        server.socket = self.listener()
         threading.Thread(target=server.serve_forever, args=[0.02], daemon=True).start()
         self.closing.callback(server.shutdown)
         self.profile.mkdir()
-        platform = "wayland" if "WAYLAND_DISPLAY" in self.environ else "x11"
-        command = samples.browser_command(browser, platform, f"http://127.0.0.1:{server.server_port}", self.profile)
+        url = "http://{}:{}".format(*server.socket.getsockname())
+        command = samples.browser_command(browser, self.platform, url, self.profile)
         self.start(WINDOW, *command, showing='heading "Welcome"')

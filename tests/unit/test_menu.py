@@ -22,7 +22,7 @@ STATUSES = [
 def test_the_stop_is_first_and_no_state_moves_an_entry():
     for status in STATUSES:
         entries = ["switch" if entry in ("enable", "disable") else entry for entry in menu.offered(status)]
-        assert entries[:10] == ["stop_all", "switch", "resume", *menu.PAGES, "quit"]
+        assert entries[:11] == ["stop_all", "switch", "resume", *menu.PAGES, "quit"]
         assert menu.offered(status)["stop_all"]
 
 

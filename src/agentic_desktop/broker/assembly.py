@@ -37,8 +37,10 @@ from agentic_desktop.broker.user.records import Records
 from agentic_desktop.broker.user.status import StatusReporter
 from agentic_desktop.broker.user.tasks import TaskCanceller
 from agentic_desktop.model.control import Working
+from agentic_desktop.model.desktop import Window
 from agentic_desktop.model.locations import Locations
 from agentic_desktop.model.policies import Policy
+from agentic_desktop.model.product import MAIN_TITLE
 from agentic_desktop.operations.agent_view import AgentView
 from agentic_desktop.sdk.proxy import Parts
 
@@ -150,7 +152,8 @@ class _Broker:
         asking = Asking(gate, tasks, registry, self._prompts, approvals, audit)
 
         def context_for(call: Call) -> CallContext:
-            levels = Levels(call.grant.policy, call.grant.confirmed, self._settings.config.closed_apps)
+            grant, closed = call.grant, self._settings.config.closed_apps
+            levels = Levels(grant.policy, grant.confirmed, closed, self._shows_own_desktop)
             unfiltered, control_pid = Parts(partial(sender.send, call)), None if prepare else self._control.pid
             scope = CallScope(levels, applications, self._views[call.grant.agent], unfiltered, control_pid)
             clipboard = ClipboardGuard(call, unfiltered, paste_watch, approvals)
@@ -174,6 +177,9 @@ class _Broker:
         path.audit.on_action = lambda entry: self._control.send(Working(own.agent, entry.action or entry.operation))
         own.gate.on_change.append(self._status.send_to_control)
         own.on_change, own.on_workers_gone = self._status.send_to_control, forget
+
+    def _shows_own_desktop(self, window: Window) -> bool:
+        return window.pid == self._control.pid and window.title == MAIN_TITLE and self._own.are_running
 
     def _path_for(self, grant: Grant) -> AgentPath:
         return self._paths[self._own.of(grant.agent).gate if grant.policy.has_own_desktop else self._gate]

@@ -101,6 +101,7 @@ class Control:
                 self._follow_pause(before.status if before else None, message.status)
                 self._follow_requests(before, message)
             case messages.Working(agent, action):
+                self._steps.pop(agent, None)  # So that the latest is last.
                 self._steps[agent] = action
                 if self._main_window:
                     self._main_window.desktops.show_step(message)

@@ -36,8 +36,6 @@ SECTIONS: tuple[dict[Entry, str], ...] = (
 )
 LABELS = {entry: label for section in SECTIONS for entry, label in section.items()}
 TRAY_NOTES = 4
-# The main window is the only one of ours that is not kept on top.
-MAIN_TITLE = f"{TITLE} control"
 
 
 class Indicator(Protocol):

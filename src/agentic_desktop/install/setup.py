@@ -33,11 +33,14 @@ class SetUp(Struct):
 
 
 def main(options: list[str]) -> int:
+    def offer(question: str, flag: str | None) -> bool:
+        return flag is not None if "--yes" in options else flag in options or ask(question)
+
     as_json = "--json" in options
     if "--forget-consent" in options:
         shutil.rmtree(Locations.of(os.environ).consent, ignore_errors=True)
     try:
-        steps = asyncio.run(set_up(lambda question, flag: "--yes" in options or flag in options or ask(question)))
+        steps = asyncio.run(set_up(offer))
         if failed := [step for step in steps if step.status == "unsupported"]:
             causes = " ".join(f"{step.name.capitalize()}: {step.reason}" for step in failed)
             raise DesktopError(Code.UNSUPPORTED, causes, f"Then run `{COMMAND} setup` again.", steps=steps)

@@ -24,6 +24,7 @@ from agentic_desktop.model.accounts import Account
 from agentic_desktop.model.errors import Code, DesktopError
 from agentic_desktop.model.locations import Locations
 from agentic_desktop.model.product import COMMAND, WORKER_MODULE
+from agentic_desktop.own_desktop.address import existing
 from agentic_desktop.platforms import desktop_steps
 from agentic_desktop.platforms.steps import Step, removals
 
@@ -85,10 +86,14 @@ def _own_steps(locations: Locations, notes: list[str], is_unattended: bool) -> l
         except DesktopError as error:
             notes.append(f"{error.message} If it names the layer, take that out by hand.")
     profiles = locations.browser_profile("any").parent
+    desktops = existing(locations)
     if not is_unattended:
-        steps += removals(profiles)
+        steps += [Step(f"Close the desktop of {each.folder.name}", each.kill) for each in desktops if each.pid()]
+        steps += removals(profiles, locations.own_desktops)
     elif profiles.is_dir() and any(profiles.iterdir()):
         notes.append(f"The agents' browser profiles stay in {profiles}, with their sign-ins.")
+    if is_unattended and desktops:
+        notes.append(f"The agents' own desktops stay in {locations.own_desktops}. Those that run end at a restart.")
     return steps + removals(locations.token("any").parent, locations.consent, last_update())
 
 

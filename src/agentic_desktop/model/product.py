@@ -5,6 +5,8 @@ import sys
 
 VERSION = "0.1.0"
 TITLE = "Agentic Desktop Layer"
+# The main window is the only one of ours that is not kept on top.
+MAIN_TITLE = f"{TITLE} control"
 DISTRIBUTION = "agentic-desktop-layer"
 COMMAND = "w3bs-desktop"
 APP_ID = "org.w3bs.AgenticDesktop"

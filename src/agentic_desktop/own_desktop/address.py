@@ -14,8 +14,6 @@ from enum import Enum
 from pathlib import Path
 from typing import Self
 
-import msgspec
-
 from agentic_desktop.model.errors import Code, DesktopError
 from agentic_desktop.model.locations import Locations, agent_name
 
@@ -46,13 +44,17 @@ class Address:
         return self.folder / "home"
 
     @property
-    def folders(self) -> tuple[str, ...]:
-        """The granted folders that it was last started with."""
-        return msgspec.json.decode((self.folder / "folders.json").read_bytes(), type=tuple[str, ...])
+    def folder_list(self) -> Path:
+        return self.folder / "mounted"
 
-    def listen(self, folders: tuple[str, ...]) -> socket.socket:
+    @property
+    def folders(self) -> list[str]:
+        """The granted folders that are mounted. Their paths are printable, so each is one line."""
+        return self.folder_list.read_text(encoding="utf-8").splitlines()
+
+    def listen(self) -> socket.socket:
         """The socket for a desktop that is about to start."""
-        (self.folder / "folders.json").write_bytes(msgspec.json.encode(folders))
+        self.folder_list.write_bytes(b"")
         (self.folder / "socket").unlink(missing_ok=True)
         listener = socket.socket(socket.AF_UNIX)
         with self._socket_path() as path:

@@ -12,8 +12,9 @@ from agentic_desktop.model.product import COMMAND
 AUTOSTART = "Show the switch at each login? Agent access always starts disabled."
 AUTOSTARTS = "The switch appears at each login, disabled."
 DECLINED = f"Left off. Run `{COMMAND} setup` again to change that."
-# Asks the user a question, unless the flag that is given with it has accepted it beforehand.
-Offer = Callable[[str, str], bool]
+# Asks the user a question, unless the flag that is given with it has accepted it beforehand. With no flag, only
+# an answer at the terminal accepts it.
+Offer = Callable[[str, str | None], bool]
 Outcome = tuple[Support, str]
 
 

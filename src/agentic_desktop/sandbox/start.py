@@ -1,4 +1,7 @@
-"""Starts an agent's own desktop unless it runs, and prints one reply: python -m …start DATA RUNTIME AGENT FOLDER…"""
+"""python -m agentic_desktop.sandbox.start DATA RUNTIME AGENT FOLDER...
+
+Starts an agent's own desktop unless it runs, mounts the folders that it lacks, and prints one reply.
+"""
 
 import fcntl
 import os
@@ -21,7 +24,7 @@ from agentic_desktop.own_desktop import servers
 from agentic_desktop.own_desktop.address import HOME, PROXY_PORT, Address, runtime_folder
 from agentic_desktop.platforms.linux.freedesktop.subprocesses import EXPOSE_TREE
 from agentic_desktop.platforms.linux.install import packages
-from agentic_desktop.sandbox import mounts
+from agentic_desktop.sandbox import folders, mounts
 
 _INHERITED = ("LANG", "LANGUAGE", "LC_", "TZ", "PYTHONPATH", "PYTHONHOME", "PYTHONPYCACHEPREFIX", "LD_LIBRARY_PATH")
 _NO_NAMESPACES = (
@@ -30,37 +33,35 @@ _NO_NAMESPACES = (
 )
 
 
-def start(locations: Locations, address: Address, folders: tuple[str, ...]) -> Reply:
+def start(locations: Locations, address: Address) -> None:
     if missing := packages.missing(packages.OWN_DESKTOP):
         raise DesktopError(Code.UNSUPPORTED, "An own desktop needs more packages.", packages.how_to_install(missing))
-    with address.listen(folders) as listener:
-        descriptors, runtime = [listener.fileno()], str(runtime_folder())
-        descriptors.append(users := _users())
+    with address.listen() as listener:
+        users, runtime = _users(), str(runtime_folder())
         command = [
             *("bwrap", "--unshare-all", "--unshare-user", "--cap-drop", "ALL", "--new-session", "--as-pid-1"),
             *("--proc", "/proc", "--dev", "/dev", "--tmpfs", "/tmp", "--tmpfs", "/var/tmp", "--tmpfs", "/run"),
             *("--perms", "0700", "--dir", runtime, "--perms", "1777", "--dir", "/tmp/.X11-unix"),
             *mounts.read_only(locations, home_of(os.environ)),
             *("--ro-bind-data", str(users), "/etc/passwd", "--bind", str(address.home), HOME, "--chdir", HOME),
-            *mounts.granted(folders, Protected(os.environ), descriptors),
             *("--remount-ro", "/"),  # Or a file saved beside a granted folder would be lost without a word.
             *module_command(SESSION_MODULE, str(listener.fileno())),
         ]
         sandbox = subprocess.Popen(
             command,
             env=_environ(runtime),
-            pass_fds=descriptors,
+            pass_fds=(listener.fileno(), users),
             start_new_session=True,
             stdin=subprocess.DEVNULL,
             stdout=subprocess.PIPE,
             stderr=subprocess.PIPE,
         )
     assert sandbox.stdout is not None
-    if line := sandbox.stdout.readline(10_000):
-        return msgspec.json.decode(line, type=Reply)
-    raise mounts.unconfinable(
-        one_line(sandbox.communicate()[1].decode(errors="replace").strip()[-300:]), _NO_NAMESPACES
-    )
+    if not (line := sandbox.stdout.readline(10_000)):
+        cause = sandbox.communicate()[1].decode(errors="replace").strip()
+        raise mounts.unconfinable(one_line(cause[-300:]), _NO_NAMESPACES)
+    if fault := msgspec.json.decode(line, type=Reply).error:
+        raise DesktopError.from_fault(fault)
 
 
 def _environ(runtime: str) -> dict[str, str]:
@@ -72,6 +73,7 @@ def _environ(runtime: str) -> dict[str, str]:
         **EXPOSE_TREE,
         **dict.fromkeys(("USER", "LOGNAME"), _user_name()),
         **dict.fromkeys(("http_proxy", "https_proxy", "HTTP_PROXY", "HTTPS_PROXY"), proxy),
+        **dict.fromkeys(("no_proxy", "NO_PROXY"), "localhost,127.0.0.1,::1"),  # As browsers have it.
         "HOME": HOME,
         "XDG_RUNTIME_DIR": runtime,
         "PATH": "/usr/local/bin:/usr/bin:/bin",
@@ -91,16 +93,25 @@ def _users() -> int:
     return descriptor
 
 
-def main(data: str, runtime: str, agent: str, *folders: str) -> Reply:
+def main(data: str, runtime: str, agent: str, *granted: str) -> None:
     locations = Locations(Path(data), Path(runtime), NO_SESSION)
     address = Address.of(locations, agent)
-    try:
-        make_private(address.home)
-        fcntl.flock(os.open(address.folder, os.O_RDONLY), fcntl.LOCK_EX)  # Another session's broker may start it too.
-        return Reply(ok=True) if address.pid() else start(locations, address, folders)
-    except DesktopError as error:
-        return Reply(ok=False, error=error.fault())
+    folders.require_grantable(granted, Protected(os.environ))
+    make_private(address.home)
+    fcntl.flock(os.open(address.folder, os.O_RDONLY), fcntl.LOCK_EX)  # Another session's broker may start it too.
+    if not address.pid():
+        start(locations, address)
+    lacking = [folder for folder in granted if folder not in address.folders and Path(folder).is_dir()]
+    if lacking and (pid := address.pid()):
+        with address.folder_list.open("a", encoding="utf-8") as listed:
+            for folder in folders.mount(pid, lacking):
+                print(folder, file=listed, flush=True)
 
 
 if __name__ == "__main__":
-    print(msgspec.json.encode(main(*sys.argv[1:])).decode())
+    try:
+        main(*sys.argv[1:])
+        reply = Reply(ok=True)
+    except DesktopError as error:
+        reply = Reply(ok=False, error=error.fault())
+    print(msgspec.json.encode(reply).decode())

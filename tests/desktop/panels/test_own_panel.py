@@ -5,9 +5,9 @@ import os
 import pytest
 
 from agentic_desktop.conformance.stage import refused, until
-from agentic_desktop.control.menu import MAIN_TITLE
 from agentic_desktop.model.errors import Code, DesktopError
 from agentic_desktop.model.geometry import Point
+from agentic_desktop.model.product import MAIN_TITLE
 from agentic_desktop.model.status import State
 
 DESKTOP = os.environ["LAB_DESKTOP"]

@@ -16,7 +16,7 @@ class GnomeSettingsTask(Task):
         assert self._gsettings("get", *self.key) == self.wanted
 
     def _gsettings(self, *words):
-        return subprocess.check_output(["gsettings", *words], env=self.environ, text=True).strip()
+        return subprocess.check_output(self.on_desktop("gsettings", *words), env=self.environ, text=True).strip()
 
 
 class TurnOffEdgeTiling(GnomeSettingsTask):

@@ -32,7 +32,7 @@ class OwnDesktop:
         self.is_running = False
         self.on_change: Callable[[], None] = lambda: None
         self.on_workers_gone: Callable[[], None] = lambda: None
-        # The folders that are mounted, while the workers run.
+        # The granted folders, while the workers run.
         self._folders: tuple[str, ...] | None = None
         self._preparing = asyncio.Lock()
         self.stopping: asyncio.Task[None] | None = None
@@ -54,17 +54,14 @@ class OwnDesktop:
         self.stop_workers()
 
     async def prepare(self, policy: Policy) -> None:
-        """Start whatever is not running, for a call under this policy."""
+        """Start and mount whatever is missing for a call under this policy."""
         async with self._preparing:
-            try:
-                if self._folders is None:
-                    await self._start(policy)
-                if set(self._folders or ()) != set(policy.folders):
-                    await self._change_folders(policy)
-                await self.supervisor.open_network(policy.origins, Permission.NETWORK in policy.unasked)
-            except BaseException:
-                self.stop_workers()
-                raise
+            if self._folders is None:
+                await self._start(policy)
+            elif self._folders != policy.folders:  # Wider, since a narrower grant has stopped the workers.
+                await self.supervisor.start_sandbox(policy.folders)
+            self._folders = policy.folders
+            await self.supervisor.open_network(policy.origins, Permission.NETWORK in policy.unasked)
 
     def cut_off(self, error: DesktopError) -> None:
         """End the agent's calls there, its workers and the network. The applications go on."""
@@ -90,24 +87,30 @@ class OwnDesktop:
         await self.refresh()
 
     async def _start(self, policy: Policy) -> None:
+        await self._start_workers(policy)
+        if withdrawn := [folder for folder in self.supervisor.address.folders if not policy.includes(folder)]:
+            # Unmounting would not take it from a program that has it open. A restart would lose unsaved work.
+            try:
+                windows = await self.supervisor.parts(self.gate.admit(), _ANSWER_SECONDS).windows.stack()
+            finally:
+                self.stop_workers()
+            if any(window.ordinary for window in windows):
+                message = f"This agent's desktop still has {quoted(withdrawn[0], 200)}, which is no longer granted."
+                hint = f"The user can close its windows in `{COMMAND} show desktops`. It then starts without it."
+                raise DesktopError(Code.DENIED, message, hint)
+            await asyncio.to_thread(self.supervisor.address.kill)
+            await self._start_workers(policy)
+
+    async def _start_workers(self, policy: Policy) -> None:
         if self.stopping:
             await asyncio.shield(self.stopping)
-        await self.supervisor.start_sandbox(policy.folders)
-        await self.supervisor.start(self.gate.admit())
-        self._folders = self.supervisor.address.folders
-        await self.refresh()
-
-    async def _change_folders(self, policy: Policy) -> None:
-        """Mounts are fixed at the start. It starts again only when no window could hold unsaved work."""
-        windows = await self.supervisor.parts(self.gate.admit(), _ANSWER_SECONDS).windows.stack()
-        if not any(window.ordinary for window in windows):
+        try:
+            await self.supervisor.start_sandbox(policy.folders)
+            await self.refresh()
+            await self.supervisor.start(self.gate.admit())
+        except BaseException:
             self.stop_workers()
-            await asyncio.to_thread(self.supervisor.address.kill)
-            await self._start(policy)
-        elif withdrawn := [folder for folder in self._folders or () if not policy.includes(folder)]:
-            message = f"This agent's desktop still has {quoted(withdrawn[0], 200)}, which is no longer granted."
-            hint = f"The user can close its windows in `{COMMAND} show desktops`. It then starts without that folder."
-            raise DesktopError(Code.DENIED, message, hint)
+            raise
 
     async def _finish_stop(self) -> None:
         try:
@@ -148,6 +151,10 @@ class OwnDesktops:
     @property
     def are_in_use(self) -> bool:
         return any(desktop.is_in_use for desktop in self._desktops.values())
+
+    @property
+    def are_running(self) -> bool:
+        return any(desktop.is_running for desktop in self._desktops.values())
 
     def is_in_use_by(self, agent: str) -> bool:
         return agent in self._desktops and self._desktops[agent].is_in_use

@@ -34,8 +34,8 @@ class ConfinedSupervisor(Supervisor):
         self._pid: int | None = None
 
     async def start_sandbox(self, folders: tuple[str, ...]) -> None:
-        """Start it, unless it runs."""
-        if not await asyncio.to_thread(self.address.pid):
+        """Start it unless it runs, and mount those of the folders that it lacks."""
+        if not (await asyncio.to_thread(self.address.pid) and set(folders) <= set(self.address.folders)):
             command = module_command(SANDBOX_MODULE, *self._arguments, *folders)
             starter = await asyncio.create_subprocess_exec(*command, stdout=asyncio.subprocess.PIPE)
             if not (printed := (await starter.communicate())[0]):

@@ -1,6 +1,6 @@
 """An agent's level in each application, and in each window."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 
 from msgspec.structs import replace
@@ -18,13 +18,15 @@ class Levels:
     confirmed: frozenset[str]
     # The user's list, which wins over every grant.
     closed: tuple[str, ...]
+    # Whether a window may show the live view of another agent's desktop.
+    shows_own_desktop: Callable[[Window], bool] = lambda _: False
 
     def of(self, app: Application) -> Access:
         return self.policy.access_to(app, self.confirmed) if app.names.isdisjoint(self.closed) else "none"
 
     def allowing(self, app: Application) -> "Levels":
         policy = replace(self.policy, levels=self.policy.levels | {app.id: "operate"})
-        return Levels(policy, self.confirmed, self.closed)
+        return Levels(policy, self.confirmed, self.closed, self.shows_own_desktop)
 
     def has_own_rule(self, app: Application) -> bool:
         return app.keeps_secrets or not app.names.isdisjoint((*self.closed, *self.policy.levels))
@@ -93,7 +95,7 @@ def with_levels(stack: list[Window], apps: Mapping[Source, Application], levels:
             shown.append(apps[host.app, host.pid])
         # A terminal's title is its folder, and whoever operates one can read any file.
         has_secrets = shows_secrets(window.title) and not (app.runs_commands and access == "operate")
-        if has_secrets or any(levels.of(other) == "none" for other in shown):
+        if has_secrets or levels.shows_own_desktop(window) or any(levels.of(other) == "none" for other in shown):
             access = "none"
         if not window.ordinary and (of_shell or window.kind == "desktop"):
             app = replace(app, runs_commands=True)

@@ -48,7 +48,8 @@ class OriginProxy:
                 await self._tunnel(target, reader, writer)
             elif target.startswith("http://"):
                 # The server gets the path alone, as it would from the browser.
-                line = f"{method} /{target.split('/', 3)[3]} {version}".encode()
+                path = target.removeprefix(f"http://{urlsplit(target).netloc}").removeprefix("/")
+                line = f"{method} /{path} {version}".encode()
                 await self._relay(target, _for_one_request(head, line), reader, writer, is_tunnel=False)
         self._open.discard(writer)
         writer.close()

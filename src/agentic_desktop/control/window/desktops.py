@@ -27,6 +27,7 @@ class DesktopsPage(Page):
         super().__init__(services)
         self._desktops: dict[str, OwnDesktopStatus] = {}
         self._wanted: str | None = None
+        self._is_opening = True
         self._agent, self._state = widgets.combo_box("Agent", {}), plain_label("")
         self._agent.currentIndexChanged.connect(self._show_desktop)
         self._take_over = widgets.button("&Take over", lambda: services.link.send(TakeOver(self._name)))
@@ -71,6 +72,9 @@ class DesktopsPage(Page):
     async def refresh(self, shown: Show) -> None:
         self._desktops = {each.agent: each for each in shown.status.own_desktops}
         widgets.set_options(self._agent, {name: name for name in self._desktops})
+        if self._is_opening and not self._wanted:
+            self._wanted = max(self._desktops, key=self._interest, default=None)
+        self._is_opening = False
         if self._wanted in self._desktops:
             self._agent.setCurrentIndex(self._agent.findData(self._wanted))
         self._wanted = None
@@ -86,6 +90,12 @@ class DesktopsPage(Page):
 
     def hideEvent(self, event: QHideEvent) -> None:
         self._view.watch(None)
+        self._is_opening = True
+
+    def _interest(self, agent: str) -> tuple[bool, bool, int]:
+        """The page opens on a desktop that waits for the user, or else on the one that was last worked on."""
+        desktop, stepped = self._desktops[agent], list(self.services.steps)
+        return desktop.pause is not None, desktop.running, stepped.index(agent) if agent in stepped else -1
 
     def _show_desktop(self) -> None:
         desktop = self._desktops.get(self._name)

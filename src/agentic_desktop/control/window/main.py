@@ -25,6 +25,7 @@ from agentic_desktop.control.window.settings import SettingsPage
 from agentic_desktop.control.window.tasks import TasksPage
 from agentic_desktop.model import control
 from agentic_desktop.model.errors import DesktopError
+from agentic_desktop.model.product import MAIN_TITLE
 from agentic_desktop.model.text import one_line
 
 _PAGES: dict[control.Page, type[Page]] = {
@@ -41,7 +42,7 @@ _PAGES: dict[control.Page, type[Page]] = {
 class MainWindow(QWidget):
     def __init__(self, link: BrokerLink, choose: menu.Choose, installation: Installation, steps: Mapping[str, str]):
         super().__init__()
-        self.setWindowTitle(menu.MAIN_TITLE)
+        self.setWindowTitle(MAIN_TITLE)
         self._shown: control.Show | None = None
         self._actions: set[asyncio.Task[None]] = set()
         self._refreshing: asyncio.Task[None] | None = None

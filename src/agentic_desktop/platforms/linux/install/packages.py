@@ -117,7 +117,7 @@ def missing(packages: Iterable[Package]) -> list[Package]:
     return [package for package in packages if not package.present]
 
 
-def how_to_install(packages: list[Package]) -> str:
+def install_command(packages: list[Package]) -> list[str] | None:
     commands = {
         "apt-get": ("sudo apt-get install", [package.debian for package in packages]),
         "dnf": ("sudo dnf install", [package.fedora for package in packages]),
@@ -125,7 +125,13 @@ def how_to_install(packages: list[Package]) -> str:
     }
     for tool, (command, names) in commands.items():
         if shutil.which(tool):
-            return f"Run `{command} {' '.join(dict.fromkeys(names))}`."
+            return [*command.split(), *dict.fromkeys(names)]
+    return None
+
+
+def how_to_install(packages: list[Package]) -> str:
+    if command := install_command(packages):
+        return f"Run `{' '.join(command)}`."
     return f"Install your system's equivalents of Debian's {', '.join(package.debian for package in packages)}."
 
 

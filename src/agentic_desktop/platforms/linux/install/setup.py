@@ -1,6 +1,8 @@
 """The steps of `setup`."""
 
+import asyncio
 import os
+import sys
 
 from dbus_fast import Variant
 
@@ -10,7 +12,7 @@ from agentic_desktop.platforms.linux.desktops.base import Desktop
 from agentic_desktop.platforms.linux.desktops.table import DESKTOPS, running_desktops
 from agentic_desktop.platforms.linux.freedesktop import own_entries
 from agentic_desktop.platforms.linux.freedesktop.bus import Bus, BusError
-from agentic_desktop.platforms.linux.install import doctor
+from agentic_desktop.platforms.linux.install import doctor, packages
 from agentic_desktop.platforms.steps import AUTOSTART, AUTOSTARTS, DECLINED, Offer, Outcome, attempt
 
 _ACCESSIBILITY = (
@@ -33,6 +35,7 @@ async def set_up(offer: Offer) -> list[Capability]:
         await attempt("desktop", _desktop(running, on_x11), BusError),
         await attempt("autostart", _autostart(running, offer)),
         await attempt("accessibility", _accessibility(bus, offer), BusError),
+        await attempt("own_desktops", _own_desktops(offer)),
     ]
     await bus.close()
     return steps
@@ -61,6 +64,15 @@ async def _autostart(running: list[Desktop], offer: Offer) -> Outcome:
     own_entries.set_autostart(True)
     advice = next((desktop.autostart_advice for desktop in running if desktop.autostart_advice), None)
     return ("degraded", advice) if advice else ("available", AUTOSTARTS)
+
+
+async def _own_desktops(offer: Offer) -> Outcome:
+    command = packages.install_command(needed) if (needed := packages.missing(packages.OWN_DESKTOP)) else None
+    if command and offer(f"Run `{' '.join(command)}`, so that agents can have desktops of their own?", None):
+        await (await asyncio.create_subprocess_exec(*command, stdout=sys.stderr)).wait()
+    if needed := packages.missing(packages.OWN_DESKTOP):
+        return "degraded", f"The policy own-desktop needs more packages. {packages.how_to_install(needed)}"
+    return "available", "Agents can have desktops of their own."
 
 
 async def _accessibility(bus: Bus, offer: Offer) -> Outcome:

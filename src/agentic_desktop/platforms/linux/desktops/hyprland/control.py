@@ -7,10 +7,10 @@ from contextlib import suppress
 from typing import Self
 
 from agentic_desktop.control.integration import Purpose
-from agentic_desktop.control.menu import MAIN_TITLE, Choose
+from agentic_desktop.control.menu import Choose
 from agentic_desktop.control.switch_window import WINDOW_TITLE
 from agentic_desktop.model.errors import DesktopError
-from agentic_desktop.model.product import APP_ID, DISTRIBUTION
+from agentic_desktop.model.product import APP_ID, DISTRIBUTION, MAIN_TITLE
 from agentic_desktop.platforms.linux.desktops.hyprland import ipc
 from agentic_desktop.platforms.linux.shortcuts.xkb_chord import XkbChord
 

@@ -10,9 +10,9 @@ from typing import Any, Self
 from PySide6.QtCore import Qt
 
 from agentic_desktop.control.integration import Integration, Purpose
-from agentic_desktop.control.menu import MAIN_TITLE, Choose
+from agentic_desktop.control.menu import Choose
 from agentic_desktop.control.switch_window import WINDOW_TITLE
-from agentic_desktop.model.product import DISTRIBUTION, TITLE
+from agentic_desktop.model.product import DISTRIBUTION, MAIN_TITLE, TITLE
 from agentic_desktop.platforms.linux.desktops.kde import kwin
 from agentic_desktop.platforms.linux.freedesktop.bus import Bus, BusError
 from agentic_desktop.platforms.linux.shortcuts.xkb_chord import XkbChord

@@ -7,9 +7,9 @@ from contextlib import suppress
 from typing import Any, Self
 
 from agentic_desktop.control.integration import Purpose
-from agentic_desktop.control.menu import MAIN_TITLE, Choose
+from agentic_desktop.control.menu import Choose
 from agentic_desktop.control.switch_window import WINDOW_TITLE
-from agentic_desktop.model.product import DISTRIBUTION
+from agentic_desktop.model.product import DISTRIBUTION, MAIN_TITLE
 from agentic_desktop.platforms.linux.desktops.sway import ipc, tree
 from agentic_desktop.platforms.linux.shortcuts.xkb_chord import XkbChord
 
