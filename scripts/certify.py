@@ -38,7 +38,8 @@ _SET_UP: Logins = [([_NEW_USER, "-k", "setup"], {}), ([_NEW_USER, "-k", "next_lo
 _FIRST_RUN: Logins = [(["tests/logins/test_first_run.py"], {})]
 # The rest of the connectors' cases, and the vendors' fakes, are left to Xfce.
 _STOPPING_CONNECTORS: Logins = [(["tests/services", "-k", "(_t11_ or _t14_) and not (google or microsoft)"], {})]
-_LOGINS: Logins = [*_SET_UP, *_FIRST_RUN, (_SUITE, {}), *_STOPPING_CONNECTORS]
+_OWN_DESKTOP = ["tests/own_desktop"], {"LAB_NESTED": "1"}
+_LOGINS: Logins = [*_SET_UP, *_FIRST_RUN, (_SUITE, {}), *_STOPPING_CONNECTORS, _OWN_DESKTOP]
 # The switch, and what depends on the window manager or the panel. The toolkits are left to Xfce.
 _OF_THE_DESKTOP = (
     "test_conformance.py or test_own_panel.py or test_keymap.py or test_editor.py or test_clipboard.py or "
@@ -60,7 +61,7 @@ LOGINS: dict[str, Logins] = {
     "kde": [*_LOGINS, (["tests/logins/test_no_gpu.py"], {"LAB_KWIN_COMPOSE": "Q"})],
     "sway": _LOGINS,
     "labwc": [(["tests/logins/test_common_protocols.py"], {})],
-    "xfce": [(_SUITE, {}), (["tests/clients"], {}), (["tests/services"], {}), (["tests/website"], {})],
+    "xfce": [(_SUITE, {}), (["tests/clients"], {}), (["tests/services"], {}), (["tests/website"], {}), _OWN_DESKTOP],
     **X11_LOGINS,
     "wine": [(["tests/wine"], {}), (["tests/windows"], {})],
 }
@@ -88,6 +89,10 @@ def _tasks(names: str) -> Logins:
     return [(["tests/tasks", "-k", " or ".join(names.split())], {})]
 
 
+def _on_own_desktop(names: str) -> Logins:
+    return [([*_OWN_DESKTOP[0], "-k", " or ".join(names.split())], _OWN_DESKTOP[1])]
+
+
 SHORT: dict[str, Logins] = {
     "xfce": [
         *_suite(
@@ -107,6 +112,7 @@ SHORT: dict[str, Logins] = {
             but=f"{_STOPS} edit_and_save qt6-wayland tk_takes",
         ),
         *_tasks("AddRows WriteAFileInKonsole"),
+        *_on_own_desktop("test_confinement.py test_view.py TestT13 unsaved soak"),
     ],
     "gnome": [
         *_SET_UP,
@@ -114,6 +120,7 @@ SHORT: dict[str, Logins] = {
             without=f"{_SHARED} test_conformance.py", but=f"{_STOPS} edit_and_save gtk4-wayland pinyin test_programs.py"
         ),
         *_tasks("RenameInNautilus AddParagraphs"),
+        *_on_own_desktop("a_lock four_agents multi_line"),
     ],
     "gnome@forky": [
         *_SET_UP[:1],
@@ -204,7 +211,9 @@ def versions(desktop: str) -> dict[str, str]:
 def soak_logins(desktop: str, stops: int) -> Logins:
     variables = {"LAB_SOAK_ROUNDS": str(stops), "LAB_SOAK_SEED": os.environ.get("SEED", "1")}
     set_up = [] if desktop == "xfce" else _SET_UP[:1]
-    return [*set_up, (["tests/desktop/test_soak.py", "tests/desktop/test_pressure.py"], variables)]
+    logins = [*set_up, (["tests/desktop/test_soak.py", "tests/desktop/test_pressure.py"], variables)]
+    own = [(arguments, more | variables) for arguments, more in _on_own_desktop("soak")]
+    return logins + own * (desktop in ("gnome", "kde"))
 
 
 def main(chosen: list[str]) -> int:

@@ -31,6 +31,8 @@ class Session:
         self._servers = Servers(dict(os.environ), Path(os.environ["XDG_RUNTIME_DIR"], "desktop.log"))
         # GLX would load a software renderer of some 40 MB. Applications that need OpenGL have EGL.
         self._servers.start(SIZE, "-extension", "GLX")
+        # Some applications crash without a system bus. This one has none of the system's services.
+        self._servers.environ["DBUS_SYSTEM_BUS_ADDRESS"] = self._servers.environ["DBUS_SESSION_BUS_ADDRESS"]
         self._essential = {process.pid for process in self._servers.started}
         self._start_window_manager()
         wait_for("The window manager", self._servers.has_window_manager)

@@ -6,6 +6,7 @@ Starts an agent's own desktop unless it runs, mounts the folders that it lacks, 
 import fcntl
 import os
 import pwd
+import shutil
 import site
 import subprocess
 import sys
@@ -39,7 +40,7 @@ def start(locations: Locations, address: Address) -> None:
     with address.listen() as listener:
         users, runtime = _users(), str(runtime_folder())
         command = [
-            *("bwrap", "--unshare-all", "--unshare-user", "--cap-drop", "ALL", "--new-session", "--as-pid-1"),
+            *(shutil.which("bwrap") or "bwrap", "--unshare-all", "--unshare-user", "--cap-drop", "ALL", "--new-session", "--as-pid-1"),
             *("--proc", "/proc", "--dev", "/dev", "--tmpfs", "/tmp", "--tmpfs", "/var/tmp", "--tmpfs", "/run"),
             *("--perms", "0700", "--dir", runtime, "--perms", "1777", "--dir", "/tmp/.X11-unix"),
             *mounts.read_only(locations, home_of(os.environ)),
