@@ -60,8 +60,9 @@ def test_a_recording_keeps_no_password_and_a_replay_says_so(stage):
     agent.keyboard.type(window=window, text="plain")
     agent.element.set('textbox "Password"', "first secret", window=window)
     agent.element.focus('textbox "Password"', window=window)
-    agent.batch(window=window, 
-        steps=[{"operation": "keyboard type", "text": "second secret"}, {"operation": "keyboard press", "key": "§"}]
+    agent.batch(
+        window=window,
+        steps=[{"operation": "keyboard type", "text": "second secret"}, {"operation": "keyboard press", "key": "§"}],
     )
     recording = agent.record.stop().recording
     assert ("plain" in str(recording), "secret" in str(recording), "§" in str(recording)) == (True, False, False)

@@ -1,9 +1,11 @@
-"""Where an own desktop cannot start. The rest is in tests/own_desktop, on real desktops."""
+"""What needs no sandbox. The rest is in tests/own_desktop, on real desktops."""
 
 import pytest
 from msgspec.structs import replace
 
 from agentic_desktop.broker.access import own_desktops
+from agentic_desktop.clients.connection import Connection
+from agentic_desktop.clients.mcp.listing import ToolList
 from agentic_desktop.model.errors import Code, DesktopError
 
 
@@ -17,6 +19,14 @@ def refusal(agent):
     with pytest.raises(DesktopError) as caught:
         agent.keyboard.press(key="a")
     return caught.value
+
+
+def test_a_model_is_told_that_the_desktop_is_its_own(stage, agent):
+    def told(name):
+        return any("desktop of your own" in tool["description"] for tool in ToolList(Connection(environ, name)).tools())
+
+    environ = stage.rig.environ
+    assert (told("own"), told("first")) == (True, False)
 
 
 def test_t14_on_a_system_that_has_none_it_never_gets_the_users(stage, agent, monkeypatch):

@@ -98,3 +98,14 @@ GLib.MainLoop().run()
         dialog = stage.agent.wait.window("title:Pick one").window
         assert titles(users.agent) == [scene.TITLE]
         stage.agent.element.click('button "Cancel"', window=dialog.id)
+
+
+def test_a_text_opens_in_an_editor_whose_button_has_acted_before_the_next_key(new_agent, tmp_path):
+    (note := tmp_path / "note.txt").write_text("kept")
+    agent, _ = new_agent("editor", folders=[str(tmp_path)])
+    assert agent.apps.open(str(note), timeout=90).app in ("org.gnome.TextEditor", "org.kde.kwrite")
+    window = agent.apps.open(str(note), app="org.gnome.TextEditor", timeout=90).window.id
+    agent.wait.element('textbox value="kept"', window=window)
+    agent.element.click('button ~"New Tab"', window=window)
+    agent.keyboard.press(window=window, key="x", focus=True)
+    agent.wait.element('textbox value="x"', window=window)

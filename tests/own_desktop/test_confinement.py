@@ -98,6 +98,8 @@ def test_t14_a_folder_is_in_reach_from_its_grant_until_it_is_withdrawn(users, ne
 def test_t11_it_reaches_only_the_granted_origins_and_only_while_enabled(users, new_agent, site):
     agent, own = new_agent("online", allow="run")
     assert output(agent, "python3", "-c", _GET, site) is None
+    with refused(Code.DENIED):
+        agent.apps.open(site)
     users.allowed(lambda: users.agent.agents.update("online", allow="network"))
     assert output(agent, "python3", "-c", _GET, site) is None  # It is this machine's.
     users.allowed(lambda: users.agent.agents.update("online", origins=site))

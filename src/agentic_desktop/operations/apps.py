@@ -1,10 +1,12 @@
 import re
 from pathlib import PurePath
 from typing import Annotated
+from urllib.parse import urlsplit
 
 from msgspec import Meta, Struct
 
 from agentic_desktop.model.applications import entries_for, is_password_manager
+from agentic_desktop.model.browser import is_granted, not_granted, origin_of
 from agentic_desktop.model.desktop import App, Window
 from agentic_desktop.model.errors import Code, DesktopError, suppress_codes
 from agentic_desktop.model.policies import Permission
@@ -111,6 +113,8 @@ class OpenInApp(Action):
                 raise invalid(f"{quoted(target)} cannot be opened.", "Give an http, https or mailto URL, or a path.")
             target = await approved_path(context, target, app)
             file = PurePath(target).name
+        elif context.policy.has_own_desktop:
+            _require_reachable(context, target)
         usual: list[App] = [] if app else await if_supported(context.apps.usual_for(target), [])
         before = await context.windows.stack()
         pid = await context.apps.open(target, app.id if app else None)
@@ -119,6 +123,13 @@ class OpenInApp(Action):
         if opened.already_running and not (file and opened.window and file in opened.window.title):
             opened.verification, opened.note = "unverified", "The application was running, and no window has changed."
         return opened
+
+
+def _require_reachable(context: Context, url: str) -> None:
+    """A browser would only blame its proxy."""
+    is_outside = origin_of(url) and urlsplit(url).hostname not in ("localhost", "127.0.0.1", "::1")
+    if is_outside and not (is_granted(url, context.policy.origins) or Permission.NETWORK in context.policy.unasked):
+        raise not_granted(url)
 
 
 async def _outcome(context: Context, launch: Launch) -> Launched:

@@ -40,7 +40,15 @@ def start(locations: Locations, address: Address) -> None:
     with address.listen() as listener:
         users, runtime = _users(), str(runtime_folder())
         command = [
-            *(shutil.which("bwrap") or "bwrap", "--unshare-all", "--unshare-user", "--cap-drop", "ALL", "--new-session", "--as-pid-1"),
+            *(
+                shutil.which("bwrap") or "bwrap",
+                "--unshare-all",
+                "--unshare-user",
+                "--cap-drop",
+                "ALL",
+                "--new-session",
+                "--as-pid-1",
+            ),
             *("--proc", "/proc", "--dev", "/dev", "--tmpfs", "/tmp", "--tmpfs", "/var/tmp", "--tmpfs", "/run"),
             *("--perms", "0700", "--dir", runtime, "--perms", "1777", "--dir", "/tmp/.X11-unix"),
             *mounts.read_only(locations, home_of(os.environ)),
@@ -63,6 +71,17 @@ def start(locations: Locations, address: Address) -> None:
         raise mounts.unconfinable(one_line(cause[-300:]), _NO_NAMESPACES)
     if fault := msgspec.json.decode(line, type=Reply).error:
         raise DesktopError.from_fault(fault)
+
+
+def _make_home(home: Path) -> None:
+    """It gets the default applications of the user's kind of desktop. With none, a text opens in a browser."""
+    make_private(home)
+    names = (*os.environ.get("XDG_CURRENT_DESKTOP", "").lower().split(":"), "gnome", "kde")
+    for defaults in (Path(f"/usr/share/applications/{name}-mimeapps.list") for name in names):
+        if defaults.exists():
+            (home / ".config").mkdir(exist_ok=True)
+            shutil.copyfile(defaults, home / ".config/mimeapps.list")
+            return
 
 
 def _environ(runtime: str) -> dict[str, str]:
@@ -98,7 +117,8 @@ def main(data: str, runtime: str, agent: str, *granted: str) -> None:
     locations = Locations(Path(data), Path(runtime), NO_SESSION)
     address = Address.of(locations, agent)
     folders.require_grantable(granted, Protected(os.environ))
-    make_private(address.home)
+    if not address.home.exists():
+        _make_home(address.home)
     fcntl.flock(os.open(address.folder, os.O_RDONLY), fcntl.LOCK_EX)  # Another session's broker may start it too.
     if not address.pid():
         start(locations, address)

@@ -10,6 +10,7 @@ from agentic_desktop.platforms.linux.atspi import qt_quick, scrolling, tables, v
 from agentic_desktop.platforms.linux.atspi.bus import BROWSERS, QT, ROOT, Application, RefusedError, delivering
 from agentic_desktop.platforms.linux.atspi.modal_actions import on_new_connection
 from agentic_desktop.platforms.linux.atspi.reader import read_tree
+from agentic_desktop.sdk import sending
 from agentic_desktop.sdk.accessibility.backend import ActionName
 from agentic_desktop.sdk.refusals import BY_POINTER, action_not_offered
 
@@ -30,6 +31,8 @@ _QT_BUTTONS = ("button", "checkbox", "radio", "switch", "togglebutton")
 _SELECTABLE = ("tab", "listitem", "treeitem")
 # Qt answers only once the action is over, which for a modal dialog is when that closes.
 _MODAL_SECONDS = 0.25
+# GTK 4 shows a button pressed for 250 ms, and only then acts. Whatever is sent or read meanwhile would come first.
+_GTK_4_PRESS_SECONDS = 0.27
 _OPENING_TRIES, _RELEASE_TRIES, _GECKO_RETRIES, _RETRY_SECONDS = 60, 10, 10, 0.05
 # An object, then the interface, the member, the signature and the arguments of a call to it.
 Request = tuple[Any, ...]
@@ -55,7 +58,11 @@ async def perform(app: Application, path: str, action: ActionName) -> None:
         request = await _named(app, path, _NAMES[action])
         if request is None and action != "show_menu":
             request = await _inner_button(app, path, role)
-    return await _send(app, request, action, role)
+    await _send(app, request, action, role)
+    if app.toolkit == "GTK" and action == "click" and role == "button":
+        sending.all_sent()
+        await asyncio.sleep(_GTK_4_PRESS_SECONDS)
+    return None
 
 
 async def select_all(app: Application, path: str) -> None:

@@ -1,5 +1,6 @@
 """Connecting to the accessibility bus. No setting is changed, and no application is asked anything."""
 
+import os
 from contextlib import AsyncExitStack, suppress
 
 from agentic_desktop.model.errors import DesktopError
@@ -8,6 +9,7 @@ from agentic_desktop.platforms.linux.atspi.backend import AtSpiBackend
 from agentic_desktop.platforms.linux.atspi.bus import connect_to_bus
 from agentic_desktop.platforms.linux.atspi.events import Listener
 from agentic_desktop.platforms.linux.atspi.registry import Registry
+from agentic_desktop.platforms.linux.freedesktop.subprocesses import EXPOSE_TREE
 from agentic_desktop.sdk.accessibility.part import AccessibilityPart
 from agentic_desktop.sdk.adapter import Adapter
 
@@ -25,7 +27,7 @@ async def provide_accessibility(adapter: Adapter, closing: AsyncExitStack) -> No
             await registry.names()
             closing.push_async_callback((listener := Listener(registry.bus)).close)
             part = AccessibilityPart(AtSpiBackend(registry, listener))
-            if switched_on:
+            if switched_on or EXPOSE_TREE.items() <= os.environ.items():  # As on an own desktop.
                 return adapter.provide("accessibility", part, "AT-SPI.")
             return adapter.provide("accessibility", part, _SWITCHED_OFF, "degraded")
     return adapter.lack(
