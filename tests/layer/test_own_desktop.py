@@ -37,7 +37,7 @@ def test_t14_on_a_system_that_has_none_it_never_gets_the_users(stage, agent, mon
 
 
 def test_t14_where_it_cannot_be_confined_it_says_why(stage, agent, monkeypatch, tmp_path):
-    for name in ("bwrap", "Xvfb", "xfwm4", "dbus-daemon"):
+    for name in ("bwrap", "Xvfb", "xfwm4", "dbus-daemon", "file"):
         (tmp_path / name).write_text("#!/bin/sh\necho 'No permissions to create a new namespace' >&2; exit 1")
         (tmp_path / name).chmod(0o755)
     monkeypatch.setenv("PATH", str(tmp_path))

@@ -103,7 +103,7 @@ GLib.MainLoop().run()
 def test_a_text_opens_in_an_editor_whose_button_has_acted_before_the_next_key(new_agent, tmp_path):
     (note := tmp_path / "note.txt").write_text("kept")
     agent, _ = new_agent("editor", folders=[str(tmp_path)])
-    assert agent.apps.open(str(note), timeout=90).app in ("org.gnome.TextEditor", "org.kde.kwrite")
+    assert agent.apps.open(str(note), timeout=90).app in ("org.gnome.TextEditor", "org.kde.kate")
     window = agent.apps.open(str(note), app="org.gnome.TextEditor", timeout=90).window.id
     agent.wait.element('textbox value="kept"', window=window)
     agent.element.click('button ~"New Tab"', window=window)

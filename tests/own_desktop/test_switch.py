@@ -48,6 +48,10 @@ def test_t16_a_lock_ends_access_unless_the_user_has_chosen_otherwise(stage, user
         stage.allowed(stage.agent.resume)
         assert users.agent.screen.capture().image
         stage.assert_notes("abc")
+        with users.rig.locked():
+            until(lambda: stage.pause() == "locked", "the lock to be noticed")
+            stage.agent.config.set("work_while_locked", "off")
+            stage.assert_revoked()
     finally:
         stage.agent.config.set("work_while_locked", "off")
 

@@ -50,7 +50,10 @@ class View(Window):
             lambda: (now := self.focused()) and now.role in ("textbox", "combobox") and self.says(title), "the dialog"
         )
         self.tap("Ctrl+A")
-        self.type(str(path))
+        field = until(lambda: (now := self.focused()) and now.role == "textbox" and now, "the name's field")
+        for count, letter in enumerate(path, 1):  # Keys overtake each other as the list of completions opens.
+            self.tap(letter)
+            until(lambda count=count: self._human.eyes.read(field) == path[:count], "the letter")
         self.tap("Enter")
 
 

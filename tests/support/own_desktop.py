@@ -7,7 +7,7 @@ import sys
 import threading
 from contextlib import contextmanager, suppress
 from functools import cached_property
-from itertools import cycle
+from itertools import cycle, groupby
 from pathlib import Path
 from string import ascii_lowercase
 
@@ -132,6 +132,10 @@ def user_typing(users):
             if is_over.wait(0.1):
                 return
 
+    def arrived():
+        """On a busy machine this thread releases a key late, and it repeats."""
+        return [letter for letter, _ in groupby(users.fixture.command("report").notes)]
+
     users.fixture.command("reset")
     (typist := threading.Thread(target=keep_typing)).start()
     try:
@@ -139,5 +143,5 @@ def user_typing(users):
     finally:
         is_over.set()
         typist.join()
-    until(lambda: len(users.fixture.command("report").notes) >= len(typed), "the user's last key")
-    assert users.fixture.command("report").notes == "".join(typed)
+    until(lambda: len(arrived()) >= len(typed), "the user's last key")
+    assert arrived() == typed

@@ -120,7 +120,7 @@ class _Broker:
         tasks.on_join, calls.on_end = expiry.watch, expiry.call_ended
         gate.on_change.append(self._status_changed)
         supervisor.on_change = tasks.on_activity = self._status_changed
-        settings.on_change += self._status_changed, self._prune
+        settings.on_change += self._status_changed, self._prune, switch.follow_settings
         settings.on_app_closed = calls.interrupt_for_closed_app
         audit_log.on_change = self._control_server.announce_change
         switch.on_locked = self._forget_users_desktop

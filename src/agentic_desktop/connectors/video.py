@@ -7,7 +7,7 @@ import tempfile
 import time
 from collections.abc import Mapping
 from contextlib import suppress
-from typing import BinaryIO
+from typing import IO
 
 from PIL import Image
 
@@ -31,7 +31,9 @@ _IDLE_SECONDS = 5.0
 
 
 class _Encoding:
-    def __init__(self, process: asyncio.subprocess.Process, size: tuple[int, int], video: Video, kept: BinaryIO | None):
+    def __init__(
+        self, process: asyncio.subprocess.Process, size: tuple[int, int], video: Video, kept: IO[bytes] | None
+    ):
         assert process.stdin is not None
         self._process, self._input, self._video, self._kept = process, process.stdin, video, kept
         self.size = size

@@ -132,6 +132,8 @@ class Control:
         elif notifier and status.pause and status.pause.kind == "takeover" and status.control != "window":
             how = f" {status.resume_shortcut} lets them go on." if status.resume_shortcut else ""
             notifier.offer("Agents are paused", f"You used the mouse or the keyboard.{how}", "resume", "Resume")
+        elif notifier and status.pause and status.pause.kind == "locked":
+            notifier.offer("Your desktop is closed to agents", "Those on their own desktops go on.", "resume", "Resume")
 
     def _follow_requests(self, before: messages.Show | None, shown: messages.Show) -> None:
         for agent in _asking(shown) - _asking(before):

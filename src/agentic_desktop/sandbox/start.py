@@ -74,7 +74,7 @@ def start(locations: Locations, address: Address) -> None:
 
 
 def _make_home(home: Path) -> None:
-    """It gets the default applications of the user's kind of desktop. With none, a text opens in a browser."""
+    """It gets the default applications of the user's kind of desktop."""
     make_private(home)
     names = (*os.environ.get("XDG_CURRENT_DESKTOP", "").lower().split(":"), "gnome", "kde")
     for defaults in (Path(f"/usr/share/applications/{name}-mimeapps.list") for name in names):

@@ -38,7 +38,8 @@ class Grants:
 
     async def add_agent(self, name: str, policy: Policy) -> Agent:
         exists = any(agent.name == name and not agent.revoked for agent in await self._registry.all())
-        question = questions.add_agent(name, policy, exists, self._registry.has_sign_ins(name))
+        inherited = self._registry.has_sign_ins(name), self._registry.has_own_desktop(name)
+        question = questions.add_agent(name, policy, exists, *inherited)
         await self._prompts.ask(question)
         await self._registry.add(name, policy)
         self._interrupt(name, "This agent's token was replaced.")

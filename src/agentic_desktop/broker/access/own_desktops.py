@@ -2,6 +2,7 @@
 
 import asyncio
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass, field
 
 from agentic_desktop.broker.approval import Prompts, questions
@@ -102,7 +103,7 @@ class OwnDesktop:
             await self._start_workers(policy)
 
     async def _start_workers(self, policy: Policy) -> None:
-        if self.stopping:
+        while self.stopping:
             await asyncio.shield(self.stopping)
         try:
             await self.supervisor.start_sandbox(policy.folders)
@@ -168,7 +169,9 @@ class OwnDesktops:
 
     async def all(self) -> tuple[OwnDesktopStatus, ...]:
         """With those that an earlier broker started."""
-        await asyncio.gather(*(self.of(address.folder.name).refresh() for address in existing(self._locations)))
+        for address in existing(self._locations):
+            with suppress(DesktopError):  # A folder that is named after no agent.
+                await self.of(address.folder.name).refresh()
         return self.statuses()
 
     async def probe(self, grant: Grant) -> tuple[str, list[Capability]]:

@@ -152,6 +152,10 @@ class Switch:
                 self._unlocking.cancel()
             self._stopping = asyncio.create_task(self._finish_stop(attempt))
 
+    def follow_settings(self) -> None:
+        if self.is_locked and not self._works_while_locked():
+            self.revoke(_CAUSES["lock"])
+
     def _leave_users_desktop(self, cause: str) -> None:
         """End access, except on agents' own desktops if the user has chosen that and one is in use."""
         goes_on = self._gate.state is State.ENABLED and self._works_while_locked() and self._own_desktops.are_in_use

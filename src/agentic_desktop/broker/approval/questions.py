@@ -266,13 +266,15 @@ def redact_traces(count: int) -> Prompt:
     return Prompt(question="Redact the traces?", explanation=explanation)
 
 
-def add_agent(name: str, policy: Policy, exists: bool, has_sign_ins: bool) -> Prompt:
+def add_agent(name: str, policy: Policy, exists: bool, has_sign_ins: bool, has_desktop: bool) -> Prompt:
     """The prompt of `grant`, which also says what happens to an earlier agent of that name."""
     prompt, facts = grant(name, policy), []
     if exists:
         facts.append(f"This replaces the agent “{name}” that you have now, and what you allowed it.")
     if has_sign_ins:
         facts.append(f"It will be signed in to the sites that the earlier “{name}” was signed in to.")
+    if has_desktop and policy.has_own_desktop:
+        facts.append(f"It gets the desktop of the earlier “{name}”, with its files and sign-ins.")
     return replace(prompt, explanation=" ".join([*facts, prompt.explanation]))
 
 

@@ -70,7 +70,8 @@ _SERVERS = (
     Package("xfwm4", "xfwm4", "xfwm4", "xfwm4"),
 )
 _BUBBLEWRAP = Package("bwrap", *["bubblewrap"] * 3)
-OWN_DESKTOP = (*_SERVERS, _BUBBLEWRAP)
+# Outside a known desktop, xdg-open needs `file`, or it opens everything in a browser.
+OWN_DESKTOP = (*_SERVERS, _BUBBLEWRAP, Package(*["file"] * 4))
 DEMO = (
     *_SERVERS,
     Package("mousepad", "mousepad", "mousepad", "mousepad"),
