@@ -61,7 +61,10 @@ LOGINS: dict[str, Logins] = {
     "kde": [*_LOGINS, (["tests/logins/test_no_gpu.py"], {"LAB_KWIN_COMPOSE": "Q"})],
     "sway": _LOGINS,
     "labwc": [(["tests/logins/test_common_protocols.py"], {})],
-    "xfce": [(_SUITE, {}), (["tests/clients"], {}), (["tests/services"], {}), (["tests/website"], {}), _OWN_DESKTOP],
+    "xfce": [
+        *((arguments, {}) for arguments in (_SUITE, ["tests/clients"], ["tests/services"], ["tests/website"])),
+        ([*_OWN_DESKTOP[0], "-k", "not a_lock"], _OWN_DESKTOP[1]),  # It has no screen saver here.
+    ],
     **X11_LOGINS,
     "wine": [(["tests/wine"], {}), (["tests/windows"], {})],
 }

@@ -105,7 +105,7 @@ def test_the_user_watches_takes_over_and_hands_back(stage, users, view, tmp_path
     stage.assert_notes("New\n1")
 
     waiting = stage.meanwhile(stage.agent.wait.enabled)
-    view.tap("Ctrl+Alt+Home")
+    view.tap("Ctrl+Alt+g")
     until(lambda: (now := view.focused()) and now.name == "Hand back", "the focus to leave the picture")
     assert not waiting.done()
     view.tap("Space")

@@ -25,6 +25,8 @@ Duration = Annotated[float, Meta(ge=0, le=20, description="In seconds.")]
 End = str | Sequence[float]
 
 DRAG_STEP_SECONDS = 0.016
+# A drag rests at its end, as a hand does, so that a busy page can agree to the drop.
+DROP_SECONDS = 0.2
 # Toolkits start a drag on one motion event and find its target on later ones.
 MIN_DRAG_STEPS = 6
 NOTCHES_AT_ONCE = 5
@@ -177,6 +179,8 @@ class Drag(InSpace, kw_only=True):
             for step in range(1, steps + 1):
                 await context.sleep(self.duration / steps)
                 await context.pointer.glide(_between(start.point, end.point, step / steps))
+            await context.sleep(DROP_SECONDS)
+            await context.pointer.glide(end.point)
             await self._check_arrival(context, start, end)
             context.progress(0, 1, coming=1)
             await context.pointer.buttons([ButtonEvent(self.button, False)], None)

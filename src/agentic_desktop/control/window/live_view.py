@@ -42,7 +42,7 @@ _BUTTONS = {
 _MODIFIER_KEYSYMS = {*range(0xFFE1, 0xFFEF), *range(0xFE01, 0xFE14), *range(0xFE50, 0xFE94), 0xFF20, 0xFF7E, 0xFF7F}
 _ARROW = (0, 0), (0, 19), (5, 15), (8, 22), (11, 21), (8, 14), (14, 14)
 _NOTCH, _ANSWER_SECONDS = 120, 5.0
-LEAVE_SHORTCUT = "Ctrl+Alt+Home"
+LEAVE_SHORTCUT = "Ctrl+Alt+G"
 
 
 class LiveView(QWidget):
@@ -140,7 +140,7 @@ class LiveView(QWidget):
 
     def _press(self, event: QKeyEvent) -> None:
         modifiers, text = _modifiers_of(event), event.text()
-        if event.key() == Qt.Key.Key_Home and modifiers == ("Control_L", "Alt_L"):
+        if event.key() == Qt.Key.Key_G and modifiers == ("Control_L", "Alt_L"):
             self._on_leave()
         elif text and text.isprintable() and set(modifiers) <= {"Shift_L"}:
             self._send(view.Text(text))
