@@ -6,7 +6,7 @@ PACKAGES := $(BIN)/python -m agentic_desktop.platforms.linux.install.packages
 AS_ROOT := $(if $(filter 0,$(shell id -u)),,sudo)
 
 .PHONY: demo test test-install test-updates test-adapter test-macos test-packages certify soak bench tasks evaluate
-.PHONY: dist website recording whole-lab both-labs lab packages lint format environment
+.PHONY: dist typescript website recording whole-lab both-labs lab packages lint format environment
 
 demo: environment
 	@$(PACKAGES) demo
@@ -20,7 +20,7 @@ test: lint
 
 test-install: environment
 	@$(PACKAGES) test
-	$(BIN)/pytest tests/install tests/packages/test_quick.py
+	$(BIN)/pytest tests/install tests/bindings tests/packages/test_quick.py
 
 test-updates: environment
 	@$(PACKAGES) test
@@ -65,6 +65,10 @@ test-packages: dist lab
 	$(AS_ROOT) env UV="$(UV)" lab/lab add-wine
 	$(AS_ROOT) $(BIN)/pytest tests/packages
 
+typescript: environment
+	$(BIN)/python bindings/typescript/generate.py
+	mkdir -p dist && npm pack --silent --pack-destination dist ./bindings/typescript
+
 website: environment
 	$(BIN)/python website/build.py build/website
 
@@ -94,12 +98,14 @@ lint: environment
 	$(BIN)/lint-imports
 	$(BIN)/python scripts/command_reference.py | diff docs/commands.md -
 	$(BIN)/python scripts/python_reference.py | diff docs/python.md -
+	$(BIN)/python scripts/migration_guide.py | diff docs/migrating.md -
 
 format: environment
 	$(BIN)/ruff check --fix-only
 	$(BIN)/ruff format
 	$(BIN)/python scripts/command_reference.py >docs/commands.md
 	$(BIN)/python scripts/python_reference.py >docs/python.md
+	page=$$($(BIN)/python scripts/migration_guide.py) && printf '%s\n' "$$page" >docs/migrating.md
 	$(BIN)/python schemas/generate.py
 
 environment: $(UV)

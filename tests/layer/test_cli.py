@@ -5,6 +5,7 @@ import subprocess
 
 import pytest
 
+from agentic_desktop.clients.cli import usage
 from agentic_desktop.conformance.stage import until
 from agentic_desktop.model.product import VERSION
 from agentic_desktop.operations import lookup
@@ -80,7 +81,9 @@ def test_text_from_the_screen_cannot_drive_the_terminal(stage, cli):
 
 def test_help_names_every_command(cli):
     overview = cli("--help").stdout
-    assert [name for name in OPERATIONS if f"  {name} " not in overview] == []
+    assert len(overview.splitlines()) < 35
+    assert {name.split()[0] for name in OPERATIONS} <= set(overview.replace(",", "").split())
+    assert [name for name in OPERATIONS if " " in name and f"  {name} " not in usage.overview(name.split()[0])] == []
     assert "--modifiers" in cli("mouse", "click", "--help").stdout
     assert cli("--version").stdout == f"w3bs-desktop {VERSION}\n"
 

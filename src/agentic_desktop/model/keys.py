@@ -51,7 +51,17 @@ _ALIASES = {
     "print": "PrintScreen", " ": "Space", "plus": "+",
     **{place.lower(): character for character, place in _PUNCTUATION_PLACES.items()},
 }  # fmt: skip
-_LOGICAL = {name.lower(): name for name in LOGICAL_NAMES} | _ALIASES
+# X11's keysym names, which the vendors' computer tools use.
+_KEYSYMS = {
+    "controll": "Ctrl", "controlr": "Ctrl", "shiftl": "Shift", "shiftr": "Shift", "altl": "Alt", "altr": "Alt",
+    "superl": "Super", "superr": "Super", "metal": "Super", "metar": "Super", "isolevel3shift": "AltGr",
+    "prior": "PageUp", "next": "PageDown", "exclam": "!", "quotedbl": '"', "numbersign": "#", "dollar": "$",
+    "percent": "%", "ampersand": "&", "apostrophe": "'", "parenleft": "(", "parenright": ")", "asterisk": "*",
+    "colon": ":", "less": "<", "greater": ">", "question": "?", "at": "@", "asciicircum": "^", "underscore": "_",
+    "grave": "`", "braceleft": "{", "bar": "|", "braceright": "}", "asciitilde": "~",
+}  # fmt: skip
+_LOGICAL = {name.lower(): name for name in LOGICAL_NAMES} | _KEYSYMS | _ALIASES
+_KEYPAD_KEYSYMS = {f"kp{name[6:].lower()}": name for name in PHYSICAL_NAMES if name.startswith("Numpad")}
 _PHYSICAL = {name.lower(): name for name in PHYSICAL_NAMES}
 
 
@@ -114,6 +124,8 @@ def parse_key(name: str, physical: bool = False) -> Key:
     logical = _LOGICAL.get(folded, name if len(name) == 1 and name.isprintable() else None)
     if not physical and logical:
         return Key(logical)
+    if folded in _KEYPAD_KEYSYMS:
+        return Key(_KEYPAD_KEYSYMS[folded], physical=True)
     if physical and (place := _PHYSICAL.get(folded) or _place_of(logical or "")):
         return Key(place, physical=True)
     raise _unknown(name, physical)

@@ -13,7 +13,7 @@ from agentic_desktop.model.services import Notification
 from agentic_desktop.model.text import clipped, one_line, quoted
 from agentic_desktop.operations.agent_view import ref_changed
 from agentic_desktop.operations.context import Context
-from agentic_desktop.operations.declaration import Effect, Group, Operation, Waiting
+from agentic_desktop.operations.declaration import Effect, Group, Operation, Waiting, invalid
 from agentic_desktop.operations.inspection import Match, WantedState
 from agentic_desktop.operations.layer import Layer
 from agentic_desktop.operations.notifications import shortened
@@ -232,6 +232,20 @@ class ForStillness(Waiting, kw_only=True):
         return Arrived()
 
 
+class ForTime(Waiting):
+    """For that long. Prefer waiting for what you expect."""
+
+    PHRASE = "Wait for a while"
+
+    seconds: Annotated[float, Meta(gt=0, le=570, description="How long. The `timeout` must be longer.")]
+
+    async def run(self, context: Context) -> Arrived:
+        if self.seconds >= context.time_left:
+            raise invalid(f"{self.seconds:g} seconds is longer than this call may take.", "Give a longer `timeout`.")
+        await context.sleep(self.seconds)
+        return Arrived()
+
+
 class ForApproval(Waiting):
     """Until the user has allowed the call that returned `approval_required`."""
 
@@ -260,6 +274,7 @@ class Wait(Group):
     window = Operation(ForWindow, Effect.READ, *targets.SEES_WINDOWS, positional="window")
     menu = Operation(ForMenu, Effect.READ, Permission.ACCESSIBILITY)
     notification = Operation(ForNotification, Effect.READ, Permission.NOTIFICATIONS, positional="text")
+    time = Operation(ForTime, Effect.READ, *targets.SEES_WINDOWS, positional="seconds")
     still = Operation(ForStillness, Effect.READ, Permission.SCREEN)
     approval = Operation(ForApproval, Effect.REPORT, positional="approval")
     enabled = Operation(ForEnabled, Effect.REPORT)

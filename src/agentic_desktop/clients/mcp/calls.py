@@ -1,8 +1,10 @@
 """Calling a tool, on either transport."""
 
+import re
 from collections.abc import Mapping
 from typing import Any
 
+from agentic_desktop.clients import rivals
 from agentic_desktop.clients.connection import Cancellation, Connection
 from agentic_desktop.clients.mcp.replies import result_for
 from agentic_desktop.clients.mcp.tools import TOOLS
@@ -18,8 +20,18 @@ def call_tool(
 ) -> dict[str, Any]:
     try:
         if name not in TOOLS:
-            raise DesktopError(Code.INVALID, f"There is no tool {name[:40]!r}.", f"Use {', '.join(TOOLS)}.")
+            ours = rivals.ours_for(name)
+            hint = f"Use {_as_tools(ours) if ours else ', '.join(TOOLS)}."
+            raise DesktopError(Code.INVALID, f"There is no tool {name[:40]!r}.", hint)
         operation, resolved = TOOLS[name].resolve(arguments)
     except DesktopError as error:
         return result_for(None, Reply(ok=False, error=error.fault()))
     return result_for(operation, connection.call(operation, resolved, cancellation))
+
+
+def _as_tools(commands: str) -> str:
+    """The tools and actions for the command lines in a text."""
+    tools = {each.name: (tool.name, action) for tool in TOOLS.values() for action, each in tool.actions.items()}
+    lines = re.findall(r"`([^`]+)`", commands)
+    named = dict.fromkeys(tools[name] for line in lines for name in tools if f"{line} ".startswith(f"{name} "))
+    return " or ".join(f"`{tool}`{action and f' with the action `{action}`'}" for tool, action in named) or commands

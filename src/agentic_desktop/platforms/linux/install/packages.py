@@ -84,7 +84,10 @@ FONTS = (
     ),
     Package("share/fonts/**/wqy-microhei.ttc", "fonts-wqy-microhei", "wqy-microhei-fonts", "wqy-microhei"),
 )
+_NPM = Package("npm", "npm", "nodejs-npm", "npm")
 TESTS = (
+    _NPM,
+    Package("cc", "build-essential", "gcc", "gcc"),
     *(Package(*[name] * 4) for name in ("git", "curl", "zsh", "fish")),
     Package("ssh-keygen", "openssh-client", "openssh", "openssh"),
     Package("lib/python3*/ensurepip", "python3-venv", "python3", "python"),
@@ -100,7 +103,7 @@ DIST = (
 LAB = (
     _BUBBLEWRAP,
     Package("mmdebstrap", *["mmdebstrap"] * 3),
-    Package("npm", "npm", "nodejs-npm", "npm"),
+    _NPM,
     Package(
         "share/keyrings/debian-archive-keyring.*", "debian-archive-keyring", "debian-keyring", "debian-archive-keyring"
     ),
