@@ -1,6 +1,5 @@
 """Anthropic's computer toolset, on the layer."""
 
-from collections.abc import Callable
 from typing import Any
 
 from anthropic.tools import (
@@ -21,14 +20,6 @@ _WHEEL: dict[str, tuple[Axis, int]] = {
 }  # fmt: skip
 
 
-def _click(button: Button, count: int) -> Callable[["AnthropicComputer", _Context, Any], str | None]:
-    def click(self: "AnthropicComputer", context: _Context, input: Any) -> str | None:
-        at = self._display.at(input.coordinate)
-        return self._desktop.mouse.click(**at, button=button, count=count, modifiers=input.text or ()).note
-
-    return click
-
-
 class AnthropicComputer(BetaAbstractComputerToolset20260801):
     """Give it to `client.beta.messages.tool_runner` as a tool. A refusal of the layer's goes to the model as an error.
 
@@ -39,11 +30,20 @@ class AnthropicComputer(BetaAbstractComputerToolset20260801):
         super().__init__(**{"confirm": lambda _: True, **options})
         self._desktop, self._display = desktop, ScaledDisplay(desktop, display, max_size)
 
-    left_click = _click("left", 1)
-    right_click = _click("right", 1)
-    middle_click = _click("middle", 1)
-    double_click = _click("left", 2)
-    triple_click = _click("left", 3)
+    def left_click(self, context: _Context, input: beta.BetaComputerLeftClickInput) -> str | None:
+        return self._click(input.coordinate, input.text, "left")
+
+    def right_click(self, context: _Context, input: beta.BetaComputerRightClickInput) -> str | None:
+        return self._click(input.coordinate, input.text, "right")
+
+    def middle_click(self, context: _Context, input: beta.BetaComputerMiddleClickInput) -> str | None:
+        return self._click(input.coordinate, input.text, "middle")
+
+    def double_click(self, context: _Context, input: beta.BetaComputerDoubleClickInput) -> str | None:
+        return self._click(input.coordinate, input.text, "left", count=2)
+
+    def triple_click(self, context: _Context, input: beta.BetaComputerTripleClickInput) -> str | None:
+        return self._click(input.coordinate, input.text, "left", count=3)
 
     def screenshot(self, context: _Context, input: object) -> BetaScreenshotResult:
         return BetaScreenshotResult(data=self._display.screenshot())
@@ -89,3 +89,7 @@ class AnthropicComputer(BetaAbstractComputerToolset20260801):
 
     def type(self, context: _Context, input: beta.BetaComputerTypeInput) -> str | None:
         return self._desktop.keyboard.type(window="focused", text=input.text).note
+
+    def _click(self, point: list[int] | None, modifiers: str | None, button: Button, count: int = 1) -> str | None:
+        at = self._display.at(point)
+        return self._desktop.mouse.click(**at, button=button, count=count, modifiers=modifiers or ()).note
