@@ -24,6 +24,7 @@ SAMPLES = {"ref": "e1", "window": "focused", "app": "a", "value": "v", "text": "
 SAMPLES |= {"steps": "1", "from": "1,1", "to": "2,2", "x": 1, "y": 1, "width": 9, "height": 9, "name": "volume"}
 SAMPLES |= dict.fromkeys(("target", "path", "title", "item", "recording", "message", "version", "url", "option"), "a")
 SAMPLES |= {"workspace": "2", "argv": ["a"], "range": "A1", "rows": [[1]], "by": "A", "code": "desktop.mouse.move()"}
+SAMPLES |= {"seconds": 0.01}
 SAMPLES |= {"where": "back", "files": ["a"], "id": "a", "start": "today", "answer": "accepted", "fields": "a"}
 WIDENING = {
     **{name: {} for name in ("enable", "audit clear", "traces clear", "traces redact")},
