@@ -72,7 +72,7 @@ LOGINS: dict[str, Logins] = {
 LOGINS |= {f"{name}@forky": LOGINS[name] for name in ("gnome", "kde", "sway", "labwc")} | {"hyprland@forky": _LOGINS}
 # Mostly of code that all desktops share, so CI leaves them to Xfce.
 _SHARED = "test_window.py test_controls.py test_job.py test_pressure.py test_copy_and_paste.py TestApplications"
-_SHARED += " test_computer_use.py"
+_SHARED += " test_computer_use.py test_video.py"
 # CI runs the rest of the conformance suite on the newer GNOME and Plasma.
 _STOPS = "TestT9 TestT13"
 _OF_SWAY = " ".join(path.name for path in (CHECKOUT / "tests/desktop/sway").glob("test_*.py"))

@@ -14,7 +14,7 @@ from pathlib import Path
 
 import pytest
 
-from agentic_desktop.conformance.stage import Stage
+from agentic_desktop.conformance.stage import stage as users  # noqa: F401
 from support import samples
 from support.failures import pytest_runtest_makereport  # noqa: F401
 from support.own_desktop import OwnRig, OwnStage, user_typing
@@ -28,19 +28,16 @@ def rig():
         yield made
 
 
-if os.environ.get("LAB_OWN_DESKTOP"):
-
-    @pytest.fixture
-    def stage(rig):
-        with ExitStack() as closing:
-            Stage(rig, closing).set_up()
-            (prepared := OwnStage(OwnRig(rig), closing)).start_desktop()
-            closing.callback(prepared.rig.address.kill)
-            closing.enter_context(user_typing(rig))
-            yield prepared
-
-else:
-    pass
+@pytest.fixture
+def stage(rig, users):  # noqa: F811
+    if not os.environ.get("LAB_OWN_DESKTOP"):
+        yield users
+        return
+    with ExitStack() as closing:
+        (prepared := OwnStage(OwnRig(rig), closing)).start_desktop()
+        closing.callback(prepared.rig.address.kill)
+        closing.enter_context(user_typing(rig))
+        yield prepared
 
 
 @pytest.fixture
