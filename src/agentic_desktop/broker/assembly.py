@@ -160,7 +160,7 @@ class _Broker:
             dispatcher = Dispatcher(call, scope, lease, sender, clipboard)
             return CallContext(
                 call, scope, dispatcher, steps, asking, tasks, lease, self._accounts, self._settings,
-                self._path.within, self._path.apart,
+                self._path.within, self._path.in_background,
             )  # fmt: skip
 
         path = AgentPath(gate, tasks, approvals, lease, audit, paste_watch, self._journal, context_for, prepare)

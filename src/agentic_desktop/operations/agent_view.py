@@ -79,7 +79,7 @@ class WatchCursor(Struct):
 
 
 @dataclass
-class Filming:
+class VideoState:
     """What the agent's calls and the call that records its video tell each other."""
 
     cursor: Point | None = None
@@ -155,7 +155,7 @@ class AgentView:
         self._entered: deque[int] = deque(maxlen=MAX_TYPED)
         self.read_progress = ReadProgress()
         self.recording: list[dict[str, Any]] | None = None
-        self.filming: Filming | None = None
+        self.video: VideoState | None = None
 
     def forget(self) -> None:
         self._refs.clear()
@@ -167,7 +167,7 @@ class AgentView:
         self._typed.clear()
         self._no_file_dialogs.clear()
         self.last_seen.clear()
-        self.last_point = self.known_windows = self.recording = self.filming = None
+        self.last_point = self.known_windows = self.recording = self.video = None
         self.shows_cursor = False
 
     def note_windows(self, present: Collection[str], listed: list[Window], levels: object) -> None:

@@ -8,11 +8,11 @@ from agentic_desktop.model.errors import Code, DesktopError
 from agentic_desktop.model.policies import Permission
 from agentic_desktop.model.text import quoted
 from agentic_desktop.model.video import MAX_SECONDS, Video, VideoFormat
-from agentic_desktop.operations.agent_view import Filming
+from agentic_desktop.operations.agent_view import VideoState
 from agentic_desktop.operations.context import Context
 from agentic_desktop.operations.declaration import PATHS, Arguments, Effect, Group, Operation, invalid
 from agentic_desktop.operations.execution.recording import FORMAT, Recording
-from agentic_desktop.operations.execution.video import FILM
+from agentic_desktop.operations.execution.video import RECORD_VIDEO
 from agentic_desktop.operations.targeting import targets
 
 _POLL_SECONDS = 0.02
@@ -43,7 +43,7 @@ class StartRecording(Arguments, kw_only=True):
     display: targets.DisplayName | None = None
 
     async def run(self, context: Context) -> Started:
-        if context.view.recording or context.view.filming:
+        if context.view.recording or context.view.video:
             raise DesktopError(Code.BUSY, "This agent is already recording.", "End it with `record stop`.")
         if self.video or self.to or self.format or self.display:
             await self._start_video(context)
@@ -55,16 +55,16 @@ class StartRecording(Arguments, kw_only=True):
         if self.to is None and context.is_for_model:
             raise invalid("A model cannot take a video as a reply.", "Give `to`, a new file in a granted folder.")
         given = {"format": self._format(), "to": self.to, "display": self.display, "timeout": MAX_SECONDS}
-        filming = context.view.filming = Filming()
-        context.call_in_background(FILM, given, filming.end)
+        state = context.view.video = VideoState()
+        context.call_in_background(RECORD_VIDEO, given, state.end)
         try:
-            while not (filming.has_begun or filming.has_ended):
+            while not (state.has_begun or state.has_ended):
                 await context.sleep(_POLL_SECONDS)
         finally:
-            if not filming.has_begun:
-                filming.is_stopped, context.view.filming = True, None
-        if filming.error and not filming.has_begun:
-            raise filming.error
+            if not state.has_begun:
+                state.is_stopped, context.view.video = True, None
+        if state.error and not state.has_begun:
+            raise state.error
 
     def _format(self) -> VideoFormat:
         suffix = PurePath(self.to).suffix.lower()[1:] if self.to else self.format or "mp4"
@@ -80,25 +80,25 @@ class StopRecording(Arguments, kw_only=True):
 
     async def run(self, context: Context) -> Recorded:
         context.mark_sensitive()
-        video = await _end_video(context, context.view.filming) if context.view.filming else None
+        video = await _end_video(context, context.view.video) if context.view.video else None
         steps, context.view.recording = context.view.recording, None
         if steps is None:
             raise DesktopError(Code.NOT_FOUND, "This agent is not recording.", "Start with `record start`.")
         return Recorded(msgspec.to_builtins(Recording(FORMAT, steps)), video)
 
 
-async def _end_video(context: Context, filming: Filming) -> Video | None:
-    filming.is_stopped = True
-    while not filming.has_ended:
+async def _end_video(context: Context, state: VideoState) -> Video | None:
+    state.is_stopped = True
+    while not state.has_ended:
         await context.sleep(_POLL_SECONDS)
     try:
         video = await context.video.end(context.agent)
     except DesktopError as error:
         if error.code != Code.PAUSED:  # Then the next `record stop` returns the steps.
-            context.view.filming = None
+            context.view.video = None
         raise
-    context.view.filming = None
-    video.note = f"It ended early. {filming.error.message}" if filming.error else None
+    context.view.video = None
+    video.note = f"It ended early. {state.error.message}" if state.error else None
     return video
 
 

@@ -45,7 +45,9 @@ class CallContext(Parts):
     _accounts: Accounts
     _settings: Settings
     _call_within: Callable[[Call, Operation[Any, Any], dict[str, Any]], Awaitable[Any]]
-    _call_apart: Callable[[Call, Operation[Any, Any], dict[str, Any], Callable[[DesktopError | None], None]], None]
+    _call_in_background: Callable[
+        [Call, Operation[Any, Any], dict[str, Any], Callable[[DesktopError | None], None]], None
+    ]
 
     def __post_init__(self) -> None:
         super().__init__(partial(self._dispatcher.dispatch, self))
@@ -182,7 +184,7 @@ class CallContext(Parts):
     ) -> None:
         if operation.effect is not Effect.READ:
             raise TypeError(f"`{operation.name}` may not run in the background.")
-        self._call_apart(self._call, operation, arguments, on_end)
+        self._call_in_background(self._call, operation, arguments, on_end)
 
     async def hand_over(self, message: str) -> None:
         await self._asking.to_take_over(self._call, message)

@@ -79,7 +79,7 @@ class RequestPath:
             raise DesktopError.from_fault(reply.error)
         return reply.data
 
-    def apart(
+    def in_background(
         self,
         starter: Call,
         operation: Operation[Any, Any],
