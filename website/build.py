@@ -1,8 +1,6 @@
-"""Writes the static site.
+"""Writes the static site. It replaces FOLDER/desktop and FOLDER/desktpo, and leaves the rest of FOLDER alone."""
 
-build.py FOLDER    It replaces FOLDER/desktop and FOLDER/desktpo, and leaves the rest of FOLDER alone.
-"""
-
+import argparse
 import shutil
 import sys
 from pathlib import Path
@@ -10,19 +8,21 @@ from pathlib import Path
 import jinja2
 import platforms
 import preview
+import source
 from markdown_it import MarkdownIt
 from PIL import Image
 
 from agentic_desktop.model import policies, product
 
-HERE = Path(__file__).parent
+HERE = Path(__file__).resolve().parent
 DOCS = HERE.parent / "docs"
-SCREENSHOTS = "agents.png", "approval.png", "activity.png"
+_MANUALS_SCREENSHOTS = "activity", "agents", "applications", "approval", "overview", "own-desktop"
+SCREENSHOTS = [*(DOCS / f"images/{name}.png" for name in _MANUALS_SCREENSHOTS), *HERE.glob("screenshots/*.png")]
 PAGES = {"desktop": "desktop.html", "desktop/requirements": "requirements.html", "desktpo": "redirect.html"}
 
 
-def size_of(screenshot: str) -> tuple[int, int]:
-    with Image.open(DOCS / "images" / screenshot) as image:
+def size_of(screenshot: Path) -> tuple[int, int]:
+    with Image.open(screenshot) as image:
         return image.size
 
 
@@ -39,15 +39,16 @@ def render() -> dict[str, str]:
         "product": product,
         "policies": policies,
         "preview": preview,
+        "source": source,
         "platforms": platforms.read((DOCS / "compatibility.md").read_text(encoding="utf-8")),
-        "sizes": {name: size_of(name) for name in SCREENSHOTS},
+        "sizes": {screenshot.name: size_of(screenshot) for screenshot in SCREENSHOTS},
         "requirements": requirements,
         "requirements_html": MarkdownIt("js-default").render(requirements),
     }
     return {route: templates.get_template(template).render() for route, template in PAGES.items()}
 
 
-def build(site: Path) -> None:
+def build(site: Path, archive: bytes) -> None:
     pages = render()
     for route in PAGES:
         if (site / route).exists():
@@ -55,13 +56,24 @@ def build(site: Path) -> None:
     for route, page in pages.items():
         (site / route).mkdir(parents=True)
         (site / route / "index.html").write_text(page, encoding="utf-8")
+    (site / "desktop" / source.NAME).write_bytes(archive)
     shutil.copy(HERE / "requirements.md", site / "desktop")
     shutil.copytree(HERE / "assets", site / "desktop/assets")
-    for name in SCREENSHOTS:
-        shutil.copy(DOCS / "images" / name, site / "desktop/assets")
+    for screenshot in SCREENSHOTS:
+        shutil.copy(screenshot, site / "desktop/assets")
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("folder", type=Path, metavar="FOLDER")
+    parser.add_argument("--source", type=Path, metavar="ARCHIVE", help="the source to offer (default: the last commit)")
+    given = parser.parse_args()
+    try:
+        archive = given.source.read_bytes() if given.source else source.committed(HERE.parent)
+        build(given.folder, source.checked(archive))
+    except (OSError, ValueError) as error:
+        sys.exit(f"{parser.prog}: {error}")
 
 
 if __name__ == "__main__":
-    if len(sys.argv) != 2 or sys.argv[1].startswith("-"):
-        sys.exit(__doc__)
-    build(Path(sys.argv[1]))
+    main()

@@ -30,6 +30,24 @@ _ENABLED = replace(_DISABLED, state=State.ENABLED, active=Activity(_AGENT.name, 
 _PAUSED = replace(_ENABLED, paused=True, pause=Pause("takeover"))
 
 
+class Window(NamedTuple):
+    """A page of the control's window."""
+
+    screenshot: str
+    summary: str
+
+
+WINDOWS: dict[menu.Entry, Window] = {
+    "overview": Window("overview.png", "Who is working and on what, with statistics that stay on your machine."),
+    "agents": Window("agents.png", "Add or revoke an agent, and set each of its permissions to No, Ask or Yes."),
+    "tasks": Window("tasks.png", "Each agent's tasks, in its own words. Cancel one, and its calls stop."),
+    "activity": Window("activity.png", "Every call, with its outcome and your answer, but not what was typed."),
+    "applications": Window("applications.png", "Keep an agent out of an application, let it look, or let it operate."),
+    "settings": Window("settings.png", "The shortcuts, when your input pauses agents, and how long records are kept."),
+    "desktops": Window("own-desktop.png", "Watch an agent work on a desktop of its own, and take over."),
+}
+
+
 class Scene(NamedTuple):
     status: Status
     prompt: Prompt | None = None
@@ -50,6 +68,11 @@ class Scene(NamedTuple):
             [(entry, label, offered[entry]) for entry, label in section.items() if entry in offered]
             for section in menu.SECTIONS
         ]
+
+
+def windows() -> list[tuple[menu.Entry, str, Window]]:
+    """Each page that the menu opens, with its title."""
+    return [(entry, label.rstrip("…"), WINDOWS[entry]) for entry, label in menu.PAGES.items()]
 
 
 SCENES = {

@@ -1,6 +1,7 @@
 import shutil
 import subprocess
 import sys
+import tarfile
 import threading
 from functools import partial
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
@@ -10,10 +11,21 @@ from playwright.sync_api import sync_playwright
 
 
 @pytest.fixture(scope="session")
-def site(tmp_path_factory, pytestconfig):
+def archive(tmp_path_factory, pytestconfig):
+    """A small source archive, since the lab has no git. tests/docs/test_website.py has the default one."""
+    path = tmp_path_factory.mktemp("source") / "source.tar.gz"
+    with tarfile.open(path, "w:gz") as files:
+        files.add(pytestconfig.rootpath / "pyproject.toml", "agentic-desktop-layer/pyproject.toml")
+    return path
+
+
+@pytest.fixture(scope="session")
+def site(tmp_path_factory, pytestconfig, archive):
     """The origin of a plain file server with a fresh build."""
     folder = tmp_path_factory.mktemp("site")
-    subprocess.run([sys.executable, pytestconfig.rootpath / "website/build.py", folder], check=True)
+    subprocess.run(
+        [sys.executable, pytestconfig.rootpath / "website/build.py", folder, "--source", archive], check=True
+    )
     with ThreadingHTTPServer(("127.0.0.1", 0), partial(SimpleHTTPRequestHandler, directory=folder)) as server:
         threading.Thread(target=server.serve_forever, daemon=True).start()
         yield f"http://127.0.0.1:{server.server_port}"

@@ -2,9 +2,10 @@
 
 import re
 
+import pytest
 from playwright.sync_api import expect
 
-from agentic_desktop.control.menu import LABELS
+from agentic_desktop.control.menu import LABELS, PAGES
 
 LABEL = "Interactive preview - does not control your device"
 WHOLE_NOTE = re.compile(r"stop me\.$")
@@ -30,13 +31,14 @@ def test_t19_it_is_labelled_and_starts_disabled_with_the_real_menu(visit):
 
 def test_t19_it_works_by_keyboard_alone(visit):
     page = visit("/desktop")
-    page.get_by_role("link", name="Read the requirements").focus()
+    page.get_by_role("link", name="Get the source").focus()
     for keys, focused, announced in [
         ("Tab Tab Tab Enter", "Deny", "Enabling"),
         ("Escape", "Agents: disabled", "Denied"),
         ("ArrowDown ArrowDown Enter Tab Space", "Agents: enabled", "Enabled"),
-        ("Enter ArrowDown ArrowDown ArrowDown Enter", LABELS["overview"], "at “Overview”"),
-        ("Escape Tab Enter", "Agents: paused", "Paused"),
+        ("Enter ArrowDown ArrowDown ArrowDown Enter", "Close", "screenshot"),
+        ("Escape", "Agents: enabled", "Enabled"),
+        ("Tab Enter", "Agents: paused", "Paused"),
         ("ArrowDown ArrowDown ArrowDown Enter Enter", "Agents: paused", "Denied"),
         ("ArrowDown ArrowDown ArrowDown Enter Tab Enter", "Agents: enabled", "Enabled"),
         ("ArrowUp ArrowDown Enter", "Agents: disabled", "Stopped"),
@@ -47,11 +49,46 @@ def test_t19_it_works_by_keyboard_alone(visit):
         expect(preview_in(page).get_by_role("status")).to_contain_text(announced)
 
 
+@pytest.mark.parametrize("by", ["mouse", "keyboard"])
+def test_t19_each_page_of_the_menu_opens_its_window(visit, by):
+    page = visit("/desktop", 360)
+    window, switch = preview_in(page).get_by_role("dialog"), page.get_by_role("button", name="Agents: disabled")
+    switch.click()
+    for place, (entry, label) in enumerate(PAGES.items()):
+        if by == "mouse":
+            press(page, "Agents: disabled", label)
+        else:
+            for key in ["ArrowDown"] * (3 + place) + ["Enter"]:
+                page.keyboard.press(key)
+        expect(window).to_have_accessible_name(label.rstrip("…"))
+        picture = {"desktops": "own-desktop"}.get(entry, entry)
+        expect(window.get_by_role("img")).to_have_attribute("src", f"/desktop/assets/{picture}.png")
+        expect(window.get_by_role("img")).to_be_in_viewport()
+        expect(window.get_by_role("button", name="Close")).to_be_focused()
+        if by == "mouse":
+            press(page, "Close")
+        else:
+            page.keyboard.press("Escape" if place % 2 else "Enter")
+        expect(window).to_have_count(0)
+        expect(switch).to_be_focused()
+
+
+def test_t19_a_window_leaves_a_prompt_unanswered_and_gives_way_to_a_stop(visit):
+    page = visit("/desktop")
+    press(page, LABELS["enable"], "Agents: enabling", LABELS["tasks"])
+    page.keyboard.press("Escape")
+    expect(page.get_by_role("button", name="Deny")).to_be_focused()
+    press(page, "Allow", "Agents: enabled", LABELS["tasks"], "Agents: enabled", LABELS["stop_all"])
+    expect(preview_in(page).get_by_role("dialog")).to_have_count(0)
+    expect(preview_in(page).get_by_role("status")).to_contain_text("Stopped")
+
+
 def test_t19_no_button_makes_a_request(visit):
     page, requests = visit("/desktop"), []
     page.on("request", lambda request: requests.append(request.url))
     page.on("websocket", lambda socket: requests.append(socket.url))
-    press(page, *(label for label in LABELS.values() if label.endswith("…")))
+    for label in PAGES.values():
+        press(page, label, "Close", "Agents: disabled")
     for stop in ("disable", "stop_all", "quit"):
         press(page, LABELS["enable"], "Allow", "Take over", "Agents: paused", LABELS["resume"], "Allow")
         press(page, "Agents: enabled", LABELS[stop], "Agents: disabled")

@@ -1,8 +1,9 @@
-// Shows one of the scenes that the page already holds. It reaches nothing outside the page.
+// Shows the scenes and windows that the page already holds. It reaches nothing outside the page.
 
 const NOTE = "Hello from an agent.\n\nI can type here only while your switch is on.\n\nTake over, or open the menu and stop me.";
 const KEY_MS = 40;
 const REFUSED = "Keys are released, and every further call is refused.";
+const SCREENSHOT = "This is a screenshot of the real window. Choose it to see it at full size.";
 // By button: the next scene, and what to say of it.
 const STEPS = {
   enable: ["enabling", "Enabling always asks you. The layer keeps agents away from this prompt."],
@@ -24,9 +25,11 @@ const text = screen.querySelector(".text");
 const takeOver = screen.querySelector("[value=take_over]");
 const reducedMotion = matchMedia("(prefers-reduced-motion: reduce)");
 let scene = "disabled";
+let sceneWords = narration.textContent;
 let nextKey;
 
 const part = (selector) => screen.querySelector(`[data-scene=${scene}] ${selector}`);
+const openWindow = () => screen.querySelector(".window:not([hidden])");
 
 // As in the product, an agent's input waits while the menu is open.
 function type() {
@@ -43,13 +46,20 @@ function setMenu(open) {
   type();
 }
 
+// With no name, it closes the one that is open.
+function setWindow(name) {
+  for (const each of screen.querySelectorAll(".window")) each.hidden = each.dataset.window !== name;
+  setMenu(false);
+  (openWindow()?.querySelector("[value=close]") ?? part("[value=deny]") ?? part(".switch")).focus();
+  narration.textContent = name ? SCREENSHOT : sceneWords;
+}
+
 function play([next, words]) {
   if (next === "enabling") text.textContent = "";
   scene = next;
   for (const each of screen.querySelectorAll("[data-scene]")) each.hidden = each.dataset.scene !== scene;
-  setMenu(false);
-  narration.textContent = words;
-  (part("[value=deny]") ?? part(".switch")).focus();
+  sceneWords = words;
+  setWindow();
 }
 
 function moveInMenu(step) {
@@ -66,7 +76,8 @@ screen.addEventListener("click", ({ target }) => {
   } else if (button.matches(".switch")) setMenu(part(".menu").hidden);
   else if (button.value === "deny") play(DENIALS[scene]);
   else if (button.value in STEPS) play(STEPS[button.value]);
-  else narration.textContent = `On a real desktop, this opens the control's window at “${button.textContent.replace("…", "")}”.`;
+  else if (button.value === "close") setWindow();
+  else setWindow(button.value);
 });
 
 screen.addEventListener("keydown", (event) => {
@@ -77,5 +88,6 @@ screen.addEventListener("keydown", (event) => {
   } else if (event.key === "Escape" && !part(".menu").hidden) {
     setMenu(false);
     part(".switch").focus();
-  } else if (event.key === "Escape" && scene in DENIALS) play(DENIALS[scene]);
+  } else if (event.key === "Escape" && openWindow()) setWindow();
+  else if (event.key === "Escape" && scene in DENIALS) play(DENIALS[scene]);
 });
