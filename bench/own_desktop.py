@@ -6,8 +6,10 @@ import time
 from contextlib import ExitStack
 from itertools import pairwise
 
+import psutil
+
 from agentic_desktop.conformance.stage import until
-from agentic_desktop.model.product import MAIN_TITLE
+from agentic_desktop.model.product import FOLDER_MODULE, MAIN_TITLE
 from bench.timing import timed
 from support import samples
 from support.own_desktop import OwnRig, OwnStage
@@ -56,7 +58,8 @@ def _idle(rig):
         return sum(process.memory_full_info().pss for process in some) / 1e6
 
     time.sleep(5)
-    processes, workers = rig.processes(), rig.worker_processes()
+    servers = [each for each in psutil.process_iter(["cmdline"]) if FOLDER_MODULE in (each.info["cmdline"] or ())]
+    processes, workers = rig.processes() + servers, rig.worker_processes()
     before = cpu_seconds()
     time.sleep(IDLE_SECONDS)
     return {

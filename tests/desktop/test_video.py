@@ -28,10 +28,12 @@ def is_near(frame, point, colour):
 
 @pytest.mark.parametrize("kind", ["mp4", "webm"])
 def test_a_video_shows_the_screen_and_marks_a_click(stage, tmp_path, kind):
-    stage.rig.cli("record", "start", "--video", "--format", kind, "--agent", "first")
+    output = "--output", str(tmp_path / f"task.{kind}")
+    at_start, at_stop = (output, ()) if kind == "webm" else ((), output)
+    stage.rig.cli("record", "start", "--video", *at_start, "--agent", "first")
     stage.agent.mouse.click(window=stage.window, x=50, y=50)
-    reply = stage.rig.cli("record", "stop", "--output", str(tmp_path / f"task.{kind}"), "--agent", "first")["data"]
-    first, *_, last = frames(reply["video"]["output"])
+    reply = stage.rig.cli("record", "stop", *at_stop, "--agent", "first")["data"]
+    first, *_, last = frames(output[1])
     ring = PAD[0] - 18, PAD[1]
     assert (is_near(first, ring, scene.PAD_COLOUR), is_near(last, ring, CLICK_COLOUR)) == (True, True)
     assert [step["operation"] for step in reply["recording"]["steps"]] == ["mouse click"]
@@ -41,8 +43,11 @@ def test_t10_a_video_has_no_closed_application_and_ends_whole_at_a_stop(stage, f
     fixture = stage.titled(scene.TITLE).app
     grant = {"folders": [str(folder)], "levels": {fixture: "none"}}
     stage.allowed(lambda: stage.agent.agents.add("filmer", "observe", **grant))
-    stage.rig.fixture.command("reset")
     filmer = stage.client("filmer")
+    with refused(Code.DENIED):
+        filmer.record.start(video=True, to=str(folder / "task.mp4"))
+    stage.allowed(lambda: stage.agent.agents.update("filmer", allow="files_write"))
+    stage.rig.fixture.command("reset")
     with refused(Code.DENIED):
         filmer.record.start(video=True, to=str(folder.parent / "outside.mp4"))
     filmer.record.start(video=True, to=str(folder / "task.mp4"))

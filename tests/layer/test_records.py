@@ -1,6 +1,7 @@
 import json
 import re
 import sqlite3
+import threading
 from contextlib import closing
 
 import msgspec
@@ -12,6 +13,7 @@ from agentic_desktop.model.calendar import Event
 from agentic_desktop.model.errors import Code, DesktopError
 from agentic_desktop.model.status import Trace
 from agentic_desktop.platforms.reference.accessibility import MemoryAccessibility
+from agentic_desktop.platforms.reference.desktop import MemoryScreens
 from support.rigs.session import run_cli
 
 MARKER = "<script>marker-7f3a"
@@ -148,3 +150,32 @@ def test_a_redacted_trace_names_no_attendee():
     plain = traces.redacted(trace)
     assert ("example.org" in plain.reply, len(json.loads(plain.reply)["attendees"])) == (False, 2)
     assert traces.redacted(plain) == plain
+
+
+def test_a_recording_keeps_no_text_that_was_typed_in_a_window_with_no_tree(stage, monkeypatch):
+    async def no_tree(*_):
+        raise DesktopError(Code.UNSUPPORTED, "No tree.", "")
+
+    for method in ("snapshot", "focused_field"):
+        monkeypatch.setattr(MemoryAccessibility, method, no_tree)
+    stage.agent.record.start()
+    stage.agent.keyboard.type(window=stage.window, text="a password")
+    stage.agent.keyboard.press(window=stage.window, key="Enter")
+    typed, pressed = stage.agent.record.stop().recording["steps"]
+    assert ("a password" in str(typed), typed["password_in"], pressed["key"]) == (False, "text", "Enter")
+
+
+def test_a_video_says_when_it_could_take_no_screenshot(stage, monkeypatch, tmp_path):
+    (tmp_path / "ffmpeg").write_text("#!/bin/sh\nexec /bin/cat >/dev/null")  # tests/desktop has the real one.
+    (tmp_path / "ffmpeg").chmod(0o755)
+    monkeypatch.setenv("PATH", str(tmp_path))
+    missed = threading.Event()
+
+    async def busy(*_):
+        missed.set()
+        raise DesktopError(Code.BUSY, "The windows are moving.", "")
+
+    stage.agent.record.start(video=True)
+    monkeypatch.setattr(MemoryScreens, "capture", busy)
+    assert missed.wait(30)
+    assert "repeats a frame" in stage.agent.record.stop().video.note

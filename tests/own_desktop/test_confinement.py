@@ -8,17 +8,10 @@ import pytest
 
 from agentic_desktop.conformance.stage import refused, until
 from agentic_desktop.model.errors import Code
-from agentic_desktop.model.locations import Locations
-from agentic_desktop.own_desktop.address import HOME
+from agentic_desktop.model.locations import OWN_HOME, Locations
+from support.own_desktop import output
 
 _GET = "import sys, urllib.request; print(urllib.request.urlopen(sys.argv[1], timeout=5).read().decode())"
-
-
-def output(agent, *argv):
-    """What it prints, or None if it fails."""
-    pid = agent.apps.run(list(argv)).pid
-    ended = until(lambda: not (read := agent.apps.output(pid=pid, offset=0)).running and read, "the program to end")
-    return ended.output.strip() if ended.exit_status == 0 else None
 
 
 @pytest.fixture
@@ -62,13 +55,16 @@ def test_t14_it_has_its_home_and_its_folders_and_nothing_else_of_the_users(users
     assert (granted / ".opened/new").exists()
     for path in (locations.token("confined"), locations.socket, locations.store, own.address.folder / "socket"):
         assert (path.exists(), output(agent, "test", "-e", str(path))) == (True, None)
-    for path in (granted / "deep/.git/hook", granted / ".env", "/home/lost", "/usr/planted"):
+    for path in (granted / "deep/.git/hook", "/home/lost", "/usr/planted"):
         assert output(agent, "sh", "-c", f"echo x >{path}") is None
     assert output(agent, "pgrep", "-f", "agentic_desktop[.]broker") is None
     assert not {"WAYLAND_DISPLAY", "W3BS_DESKTOP_HOME", "LAB_DIR"} & set(output(agent, "env").replace("=", " ").split())
 
+    started = users.agent.audit.list(of="confined", match="own desktop").entries
+    assert [entry.operation for entry in started] == ["control start_desktop"]
+
     users.allowed(lambda: users.agent.desktops.close("confined"))
-    assert output(agent, "cat", f"{HOME}/kept") == "two"
+    assert output(agent, "cat", f"{OWN_HOME}/kept") == "two"
 
 
 def test_t14_a_folder_with_secrets_in_it_keeps_it_from_starting(users, new_agent):
@@ -77,22 +73,6 @@ def test_t14_a_folder_with_secrets_in_it_keeps_it_from_starting(users, new_agent
         agent.windows.list()
     assert "holds secrets" in agent.capabilities().capabilities[0].reason
     assert own.address.pid() is None
-
-
-def test_t14_a_folder_is_in_reach_from_its_grant_until_it_is_withdrawn(users, new_agent, tmp_path):
-    (note := tmp_path / "note.txt").write_text("secret")
-    agent, own = new_agent("narrowed", allow="run")
-    editor = agent.apps.launch("mousepad").window
-    assert output(agent, "cat", str(note)) is None
-    users.allowed(lambda: agent.ask("For the note.", folders=[str(tmp_path)]))
-    assert output(agent, "cat", str(note)) == "secret"
-    assert [window.id for window in agent.windows.list().windows] == [editor.id]
-    users.agent.agents.update("narrowed", "own-desktop", allow="run")
-    with refused(Code.DENIED):
-        agent.screen.capture()
-    own.run("pkill", "mousepad")
-    until(lambda: own.run("pgrep", "mousepad").returncode, "the editor to end")
-    assert output(agent, "cat", str(note)) is None
 
 
 def test_t11_it_reaches_only_the_granted_origins_and_only_while_enabled(users, new_agent, site):

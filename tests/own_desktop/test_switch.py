@@ -89,6 +89,20 @@ def test_t16_a_desktop_that_ends_fails_only_its_own_agent_and_starts_anew(users,
     assert agent.windows.list().windows == []
 
 
+def test_t9_a_frozen_display_leaves_no_worker_after_a_stop_and_no_key_after_the_next_call(stage):
+    display = next(each for each in stage.rig.processes() if each.name() == "Xvfb")
+    stage.agent.keyboard.down(key="Shift")
+    display.suspend()
+    try:
+        stage.agent.disable()
+        assert (stage.state(), stage.rig.workers()) == (State.DISABLED, 0)
+    finally:
+        display.resume()
+    stage.enable()
+    stage.agent.windows.list()
+    stage.assert_pressed()
+
+
 @pytest.mark.parametrize("number", range(ROUNDS))
 def test_t9_t16_soak_a_stop_leaves_nothing_held(stage, number):
     rig, chance, (how, whom) = stage.rig, random.Random(f"{SEED} {number}"), FAULTS[number % len(FAULTS)]

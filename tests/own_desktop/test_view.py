@@ -127,9 +127,11 @@ def test_t10_asking_opens_the_view_and_a_takeover_outlasts_a_stop(stage, users, 
     view.says("you have the mouse")
     view.type("mine")
     stage.assert_notes("mine")
+    assert stage.rig.run("touch", str(stage.rig.folder / "saved by the user")).stderr == ""
     stage.enable()
     with refused(Code.PAUSED):
         stage.agent.screen.capture()
+    assert [each.status for each in stage.agent.capabilities().capabilities] == ["permission_required"]
 
 
 def test_text_and_files_go_in_and_out(stage, users, view):

@@ -15,9 +15,9 @@ import psutil
 
 from agentic_desktop.conformance.fixture_process import FixtureProcess
 from agentic_desktop.conformance.stage import Stage, until
-from agentic_desktop.model.locations import Locations
+from agentic_desktop.model.locations import OWN_HOME, Locations
 from agentic_desktop.model.product import WORKER_MODULE, module_command
-from agentic_desktop.own_desktop.address import HOME, Address, Request
+from agentic_desktop.own_desktop.address import Address, Request
 
 AGENT = "own"
 _ENTER = sys.executable, "-IS", str(Path(__file__).with_name("enter.py"))
@@ -52,7 +52,15 @@ class OwnRig:
         """The command that runs this one as an application of that desktop would."""
         manager = until(lambda: next((each for each in self.processes() if each.name() == "xfwm4"), None))
         environ = {name: value for name, value in manager.environ().items() if name != "NO_AT_BRIDGE"} | variables
-        return [*_ENTER, str(manager.pid), "env", "-i", f"--chdir={HOME}", *map("=".join, environ.items()), *command]
+        return [
+            *_ENTER,
+            str(manager.pid),
+            "env",
+            "-i",
+            f"--chdir={OWN_HOME}",
+            *map("=".join, environ.items()),
+            *command,
+        ]
 
     def run(self, *command):
         return subprocess.run(self.inside(command), capture_output=True, text=True)
@@ -118,6 +126,13 @@ class OwnStage(Stage):
             self.allowed(lambda: self.agent.agents.add(AGENT, "own-desktop", folders=[str(self.rig.folder)]))
         self.enable()
         self.agent.windows.list()
+
+
+def output(agent, *argv):
+    """What it prints, or None if it fails."""
+    pid = agent.apps.run(list(argv)).pid
+    ended = until(lambda: not (read := agent.apps.output(pid=pid, offset=0)).running and read, "the program to end")
+    return ended.output.strip() if ended.exit_status == 0 else None
 
 
 @contextmanager

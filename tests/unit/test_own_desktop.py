@@ -59,3 +59,8 @@ def test_a_malformed_or_oversized_message_from_the_sandbox_ends_the_view(bad):
         return [message async for message in view.messages(reader, view.FromDesktop)]
 
     assert asyncio.run(read()) == [view.Release()]
+
+
+def test_the_network_cannot_be_approved_call_by_call():
+    with pytest.raises(DesktopError, match="call by call"):
+        rules.policy_in({"id": "asking", "permissions": ["screen"], "ask": ["Network"]})

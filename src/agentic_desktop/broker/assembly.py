@@ -176,6 +176,7 @@ class _Broker:
         path = self._add_desktop(own.gate, own.supervisor, own.lease, applications, prepare=own.prepare)
         path.audit.on_action = lambda entry: self._control.send(Working(own.agent, entry.action or entry.operation))
         own.gate.on_change.append(self._status.send_to_control)
+        own.on_start = partial(self._control_server.record, "start_desktop", agent=own.agent)
         own.on_change, own.on_workers_gone = self._status.send_to_control, forget
 
     def _shows_own_desktop(self, window: Window) -> bool:

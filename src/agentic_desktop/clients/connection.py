@@ -47,8 +47,8 @@ class Connection:
     def __init__(
         self, environ: Mapping[str, str], agent: str | None = None, one_shot: bool = False, remote: bool = False
     ):
-        self._locations = Locations.of(environ)
-        self._agent = agent_name(agent or environ.get(AGENT_VARIABLE) or DEFAULT_AGENT)
+        self.locations = Locations.of(environ)
+        self.agent = agent_name(agent or environ.get(AGENT_VARIABLE) or DEFAULT_AGENT)
         # A token in the environment is the default agent's, so naming another one sets it aside.
         self._token = None if agent else environ.get(TOKEN_VARIABLE)
         self._one_shot = one_shot
@@ -122,13 +122,13 @@ class Connection:
         """The agent's token. It is read at each call, so that an agent added later works without a restart."""
         if self._token:
             return self._token.strip()
-        path = self._locations.token(self._agent)
+        path = self.locations.token(self.agent)
         try:
             return path.read_text(encoding="utf-8-sig").strip()
         except FileNotFoundError:
             return None
         except (OSError, UnicodeDecodeError) as error:
-            hint = f"Get a new one with `{COMMAND} agents add {self._agent}`."
+            hint = f"Get a new one with `{COMMAND} agents add {self.agent}`."
             raise DesktopError(Code.DENIED, f"The token in {path} cannot be read: {error}.", hint) from None
 
     def _take_transport(self) -> Transport:
@@ -136,7 +136,7 @@ class Connection:
             while not (idle := self._idle.pop()).is_open():
                 idle.close()
             return idle
-        if transport := connect(self._locations, GRACE_SECONDS):
+        if transport := connect(self.locations, GRACE_SECONDS):
             return transport
         hint = f"Start it with `{COMMAND} start`."
         raise DesktopError(Code.UNAVAILABLE, "The layer is not running in this desktop session.", hint)

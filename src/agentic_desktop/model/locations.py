@@ -15,6 +15,8 @@ HOME_VARIABLE = "W3BS_DESKTOP_HOME"
 AGENT_VARIABLE = "W3BS_DESKTOP_AGENT"
 TOKEN_VARIABLE = "W3BS_DESKTOP_TOKEN"
 NO_SESSION = "none"
+# An own desktop's home, as its applications see it. The granted folders are mounted under the user's.
+OWN_HOME = "/home/own-desktop"
 # As a file's name, Windows would take these for a device or for another name.
 _RESERVED = r"(con|prn|aux|nul|com\d|lpt\d)(\..*)?|.*\."
 

@@ -24,5 +24,5 @@ class Video(Struct, omit_defaults=True):
     # The file, or else its content.
     path: str | None = None
     data: bytes | None = None
-    # Why it ended before `record stop`.
+    # What it lacks, and why.
     note: str | None = None

@@ -84,6 +84,8 @@ class VideoState:
 
     cursor: Point | None = None
     clicked_at: float = -math.inf
+    # For how long no screenshot could be taken.
+    frozen_seconds: float = 0.0
     is_stopped: bool = False
     has_begun: bool = False
     has_ended: bool = False

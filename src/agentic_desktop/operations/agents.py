@@ -76,7 +76,8 @@ class Granting(Additions, kw_only=True):
         if self.rules is not None and named is not None:
             raise invalid("The policy is given in two ways.", "Give `policy` or `rules`.")
         base = rules.find(named, known) if named else otherwise if self.rules is None else rules.policy_in(self.rules)
-        policy, asked, denied = self.added_to(base), *map(rules.READERS["permissions"], (self.ask, self.deny))
+        asked, denied = rules.READERS["ask"](self.ask), rules.READERS["permissions"](self.deny)
+        policy = self.added_to(base)
         policy = replace(
             policy,
             permissions=tuple(each for each in dict.fromkeys((*policy.permissions, *asked)) if each not in denied),

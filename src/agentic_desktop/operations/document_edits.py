@@ -13,7 +13,7 @@ from agentic_desktop.operations.context import Context
 from agentic_desktop.operations.declaration import FROM_FILE, PATHS, Action, invalid
 from agentic_desktop.operations.input import app_api
 from agentic_desktop.operations.input.app_api import DocumentChanged
-from agentic_desktop.operations.input.files import new_path
+from agentic_desktop.operations.input.files import is_temporary, new_path
 from agentic_desktop.operations.results import Acted
 from agentic_desktop.operations.targeting import cells, targets
 
@@ -162,4 +162,7 @@ class SaveDocument(Action, kw_only=True):
         path = None if self.path is None else await new_path(context, self.path, window)
         with app_api.or_else("Use `menu choose` with `File > Save`."):
             saved = await context.app_api.save(window, path)
+        if is_temporary(context, saved.path):
+            note = "That file will be lost when this agent's desktop closes. Save a copy with `path`."
+            return DocumentSaved(path=saved.path, copy=saved.is_copy, verification="unverified", note=note)
         return DocumentSaved(path=saved.path, copy=saved.is_copy, verification="verified", note=saved.note)

@@ -52,6 +52,8 @@ class StartRecording(Arguments, kw_only=True):
 
     async def _start_video(self, context: Context) -> None:
         context.require(Permission.SCREEN)
+        if self.to and not context.policy.operates:  # One that does can have any application save there.
+            context.require(Permission.FILES_WRITE)
         if self.to is None and context.is_for_model:
             raise invalid("A model cannot take a video as a reply.", "Give `to`, a new file in a granted folder.")
         given = {"format": self._format(), "to": self.to, "display": self.display, "timeout": MAX_SECONDS}
@@ -98,7 +100,10 @@ async def _end_video(context: Context, state: VideoState) -> Video | None:
             context.view.video = None
         raise
     context.view.video = None
-    video.note = f"It ended early. {state.error.message}" if state.error else None
+    notes = [f"It ended early. {state.error.message}"] if state.error else []
+    if state.frozen_seconds:
+        notes.append(f"For {state.frozen_seconds:.1f} seconds it repeats a frame, since no screenshot could be taken.")
+    video.note = " ".join(notes) or None
     return video
 
 

@@ -4,6 +4,7 @@ The socket is outside the sandbox, so nothing inside can replace it. Whatever co
 """
 
 import os
+import shutil
 import signal
 import socket
 import struct
@@ -16,10 +17,11 @@ from typing import Self
 
 from agentic_desktop.model.errors import Code, DesktopError
 from agentic_desktop.model.locations import Locations, agent_name
+from agentic_desktop.own_desktop.folders import MountedFolders
 
-# As its applications see it. It is not the user's path, under which the granted folders are mounted.
-HOME = "/home/own-desktop"
 PROXY_PORT = 3128
+# Set in the sandbox, where the `browser` commands' own proxy must go through that one.
+PROXY_VARIABLE = "W3BS_DESKTOP_PROXY_PORT"
 _TIMEOUT = 5.0
 
 
@@ -44,17 +46,12 @@ class Address:
         return self.folder / "home"
 
     @property
-    def folder_list(self) -> Path:
-        return self.folder / "mounted"
-
-    @property
-    def folders(self) -> list[str]:
-        """The granted folders that are mounted. Their paths are printable, so each is one line."""
-        return self.folder_list.read_text(encoding="utf-8").splitlines()
+    def mounted(self) -> MountedFolders:
+        return MountedFolders(self.folder / "mounts")
 
     def listen(self) -> socket.socket:
         """The socket for a desktop that is about to start."""
-        self.folder_list.write_bytes(b"")
+        shutil.rmtree(self.mounted.records, ignore_errors=True)
         (self.folder / "socket").unlink(missing_ok=True)
         listener = socket.socket(socket.AF_UNIX)
         with self._socket_path() as path:

@@ -18,11 +18,11 @@ from agentic_desktop.connectors.files.protected import Protected
 from agentic_desktop.model.envelope import Reply
 from agentic_desktop.model.errors import Code, DesktopError
 from agentic_desktop.model.files import home_of
-from agentic_desktop.model.locations import NO_SESSION, Locations, make_private
+from agentic_desktop.model.locations import NO_SESSION, OWN_HOME, Locations, make_private
 from agentic_desktop.model.product import SESSION_MODULE, module_command
 from agentic_desktop.model.text import one_line
 from agentic_desktop.own_desktop import servers
-from agentic_desktop.own_desktop.address import HOME, PROXY_PORT, Address, runtime_folder
+from agentic_desktop.own_desktop.address import PROXY_PORT, PROXY_VARIABLE, Address, runtime_folder
 from agentic_desktop.platforms.linux.freedesktop.subprocesses import EXPOSE_TREE
 from agentic_desktop.platforms.linux.install import packages
 from agentic_desktop.sandbox import folders, mounts
@@ -40,19 +40,12 @@ def start(locations: Locations, address: Address) -> None:
     with address.listen() as listener:
         users, runtime = _users(), str(runtime_folder())
         command = [
-            *(
-                shutil.which("bwrap") or "bwrap",
-                "--unshare-all",
-                "--unshare-user",
-                "--cap-drop",
-                "ALL",
-                "--new-session",
-                "--as-pid-1",
-            ),
+            shutil.which("bwrap") or "bwrap",
+            *("--unshare-all", "--unshare-user", "--cap-drop", "ALL", "--new-session", "--as-pid-1"),
             *("--proc", "/proc", "--dev", "/dev", "--tmpfs", "/tmp", "--tmpfs", "/var/tmp", "--tmpfs", "/run"),
             *("--perms", "0700", "--dir", runtime, "--perms", "1777", "--dir", "/tmp/.X11-unix"),
             *mounts.read_only(locations, home_of(os.environ)),
-            *("--ro-bind-data", str(users), "/etc/passwd", "--bind", str(address.home), HOME, "--chdir", HOME),
+            *("--ro-bind-data", str(users), "/etc/passwd", "--bind", str(address.home), OWN_HOME, "--chdir", OWN_HOME),
             *("--remount-ro", "/"),  # Or a file saved beside a granted folder would be lost without a word.
             *module_command(SESSION_MODULE, str(listener.fileno())),
         ]
@@ -94,7 +87,8 @@ def _environ(runtime: str) -> dict[str, str]:
         **dict.fromkeys(("USER", "LOGNAME"), _user_name()),
         **dict.fromkeys(("http_proxy", "https_proxy", "HTTP_PROXY", "HTTPS_PROXY"), proxy),
         **dict.fromkeys(("no_proxy", "NO_PROXY"), "localhost,127.0.0.1,::1"),  # As browsers have it.
-        "HOME": HOME,
+        PROXY_VARIABLE: str(PROXY_PORT),
+        "HOME": OWN_HOME,
         "XDG_RUNTIME_DIR": runtime,
         "PATH": "/usr/local/bin:/usr/bin:/bin",
         "SHELL": "/bin/bash",
@@ -109,7 +103,7 @@ def _user_name() -> str:
 def _users() -> int:
     """An /etc/passwd for the programs that look there for the home."""
     descriptor = os.memfd_create("passwd")
-    os.pwrite(descriptor, f"{_user_name()}:x:{os.getuid()}:{os.getgid()}::{HOME}:/bin/bash\n".encode(), 0)
+    os.pwrite(descriptor, f"{_user_name()}:x:{os.getuid()}:{os.getgid()}::{OWN_HOME}:/bin/bash\n".encode(), 0)
     return descriptor
 
 
@@ -122,11 +116,8 @@ def main(data: str, runtime: str, agent: str, *granted: str) -> None:
     fcntl.flock(os.open(address.folder, os.O_RDONLY), fcntl.LOCK_EX)  # Another session's broker may start it too.
     if not address.pid():
         start(locations, address)
-    lacking = [folder for folder in granted if folder not in address.folders and Path(folder).is_dir()]
-    if lacking and (pid := address.pid()):
-        with address.folder_list.open("a", encoding="utf-8") as listed:
-            for folder in folders.mount(pid, lacking):
-                print(folder, file=listed, flush=True)
+    if (granted or address.mounted.dead) and (pid := address.pid()):
+        folders.update(pid, address.mounted, granted)
 
 
 if __name__ == "__main__":

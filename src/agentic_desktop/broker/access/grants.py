@@ -42,7 +42,7 @@ class Grants:
         question = questions.add_agent(name, policy, exists, *inherited)
         await self._prompts.ask(question)
         await self._registry.add(name, policy)
-        self._interrupt(name, "This agent's token was replaced.")
+        self._interrupt(name, "This agent's token was replaced.", policy)
         self._views[name].forget()
         return await self._registry.get(name)
 
@@ -53,14 +53,14 @@ class Grants:
             await self._replace(agent, policy)
         elif policy != agent.grant:
             stored = self._registry.narrow(agent, policy)
-            self._interrupt(name, f"This agent's policy was narrowed to {policy.id}.")
+            self._interrupt(name, f"This agent's policy was narrowed to {policy.id}.", policy)
             await stored
             await self._calls.until_released(name)
         return await self._registry.get(name)
 
     async def revoke_agent(self, name: str) -> Agent:
         stored = self._registry.revoke(name)
-        self._interrupt(name, "This agent was revoked.")
+        self._interrupt(name, "This agent was revoked.", None)
         await stored
         await self._calls.until_released(name)
         return await self._registry.get(name)
@@ -106,10 +106,11 @@ class Grants:
         """A policy that is wider in one thing may be narrower in another."""
         await self._registry.widen(agent.name, policy)
         if not agent.grant.within(policy):
-            self._interrupt(agent.name, f"This agent's policy was changed to {policy.id}.")
+            self._interrupt(agent.name, f"This agent's policy was changed to {policy.id}.", policy)
         if policy.desktop != agent.desktop:
             self._views[agent.name].forget()
 
-    def _interrupt(self, name: str, message: str) -> None:
+    def _interrupt(self, name: str, message: str, remaining: Policy | None) -> None:
+        self._own_desktops.keep_only(name, remaining)
         self._tasks.finish(name, "cancelled")
         self._calls.interrupt(name, DesktopError(Code.DENIED, message, "Ask the user before going on."))

@@ -1,9 +1,10 @@
 """Agents' own desktops. Each has a gate that follows the switch, and a lease and a pause of its own."""
 
 import asyncio
-from collections.abc import Callable
+from collections.abc import Awaitable, Callable
 from contextlib import suppress
 from dataclasses import dataclass, field
+from typing import BinaryIO
 
 from agentic_desktop.broker.approval import Prompts, questions
 from agentic_desktop.broker.processes.children import Launcher
@@ -16,13 +17,8 @@ from agentic_desktop.model.locations import Locations
 from agentic_desktop.model.policies import Permission, Policy
 from agentic_desktop.model.product import COMMAND
 from agentic_desktop.model.status import OwnDesktopStatus, Pause, State
-from agentic_desktop.model.text import quoted
 from agentic_desktop.own_desktop.address import existing
 from agentic_desktop.system import FACTS
-
-_ANSWER_SECONDS = 5.0
-# A stop waits this long for the workers in a sandbox. Their channels are closed from its start.
-STOP_SECONDS = 2.0
 
 
 class OwnDesktop:
@@ -32,16 +28,17 @@ class OwnDesktop:
         self.lease = Lease(self.gate, supervisor)
         self.is_running = False
         self.on_change: Callable[[], None] = lambda: None
+        self.on_start: Callable[[], None] = lambda: None
         self.on_workers_gone: Callable[[], None] = lambda: None
-        # The granted folders, while the workers run.
-        self._folders: tuple[str, ...] | None = None
+        # Whether its workers run.
+        self.is_in_use = False
+        self._policy: Policy | None = None
+        self._changes: BinaryIO | None = None
         self._preparing = asyncio.Lock()
-        self.stopping: asyncio.Task[None] | None = None
+        # Its result is whether all input is released.
+        self.stopping: asyncio.Task[bool] | None = None
         supervisor.on_desktop_lost = self._lost
-
-    @property
-    def is_in_use(self) -> bool:
-        return self._folders is not None
+        self.gate.on_change.append(self._govern_folders)
 
     def follow(self, switch: Gate) -> None:
         """Open and close with the switch. A takeover outlasts that: the user may be typing there."""
@@ -57,12 +54,23 @@ class OwnDesktop:
     async def prepare(self, policy: Policy) -> None:
         """Start and mount whatever is missing for a call under this policy."""
         async with self._preparing:
-            if self._folders is None:
-                await self._start(policy)
-            elif self._folders != policy.folders:  # Wider, since a narrower grant has stopped the workers.
-                await self.supervisor.start_sandbox(policy.folders)
-            self._folders = policy.folders
-            await self.supervisor.open_network(policy.origins, Permission.NETWORK in policy.unasked)
+            if not self.is_in_use:
+                await self._start_workers(policy)
+            elif not self.supervisor.has_folders(policy.folders):
+                await self.start_sandbox(policy)
+            await self.supervisor.open_network(policy.origins, Permission.NETWORK in policy.permissions)
+
+    async def start_sandbox(self, policy: Policy) -> None:
+        """Start it unless it runs, with exactly the policy's folders. That goes on if the call is cancelled."""
+        self.keep_only(policy)
+        await asyncio.shield(self._finish_start(policy.folders))
+
+    def keep_only(self, policy: Policy | None) -> None:
+        """Take from its programs, at once, every folder that this policy lacks."""
+        self._policy, mounted = policy, self.supervisor.address.mounted
+        for folder in mounted.served:
+            if not (policy and policy.has_own_desktop and policy.includes(folder)):
+                mounted.withdraw(folder)
 
     def cut_off(self, error: DesktopError) -> None:
         """End the agent's calls there, its workers and the network. The applications go on."""
@@ -72,7 +80,8 @@ class OwnDesktop:
     def stop_workers(self) -> None:
         if self.is_in_use:
             self.on_workers_gone()
-        self._folders = None
+        self.is_in_use = False
+        self._govern_folders()
         self.supervisor.disconnect()
         self.stopping = self.stopping or asyncio.create_task(self._finish_stop())
 
@@ -87,38 +96,45 @@ class OwnDesktop:
         self.gate.set_user_pause(None)
         await self.refresh()
 
-    async def _start(self, policy: Policy) -> None:
-        await self._start_workers(policy)
-        if withdrawn := [folder for folder in self.supervisor.address.folders if not policy.includes(folder)]:
-            # Unmounting would not take it from a program that has it open. A restart would lose unsaved work.
-            try:
-                windows = await self.supervisor.parts(self.gate.admit(), _ANSWER_SECONDS).windows.stack()
-            finally:
-                self.stop_workers()
-            if any(window.ordinary for window in windows):
-                message = f"This agent's desktop still has {quoted(withdrawn[0], 200)}, which is no longer granted."
-                hint = f"The user can close its windows in `{COMMAND} show desktops`. It then starts without it."
-                raise DesktopError(Code.DENIED, message, hint)
-            await asyncio.to_thread(self.supervisor.address.kill)
-            await self._start_workers(policy)
-
     async def _start_workers(self, policy: Policy) -> None:
         while self.stopping:
             await asyncio.shield(self.stopping)
         try:
-            await self.supervisor.start_sandbox(policy.folders)
-            await self.refresh()
+            await self.start_sandbox(policy)
             await self.supervisor.start(self.gate.admit())
         except BaseException:
             self.stop_workers()
             raise
+        self.is_in_use = True
+        self._govern_folders()
 
-    async def _finish_stop(self) -> None:
+    async def _finish_start(self, folders: tuple[str, ...]) -> None:
+        await self.refresh()
+        was_running = self.is_running
         try:
-            await self.supervisor.stop()
+            await self.supervisor.start_sandbox(folders)
+        finally:
+            self.keep_only(self._policy)  # The grant may have narrowed meanwhile.
+            await self.refresh()
+            if self.is_running and not was_running:
+                self.on_start()
+
+    def _govern_folders(self) -> None:
+        """Its programs may change the granted folders only while the agent has access or the user has taken over."""
+        pause = self.gate.user_pause
+        if self.is_in_use or (self.is_running and pause and pause.kind == "takeover"):
+            self._changes = self._changes or self.supervisor.address.mounted.allow_changes()
+        elif self._changes:
+            self._changes.close()
+            self._changes = None
+
+    async def _finish_stop(self) -> bool:
+        try:
+            released = await self.supervisor.stop()
         finally:
             self.stopping = None
         await self.refresh()
+        return released
 
     def _lost(self) -> None:
         message = "This agent's desktop ended or hung during the call."
@@ -179,11 +195,12 @@ class OwnDesktops:
         try:
             (desktop := self.of(grant.agent)).gate.admit()
             grant.require_current()
-            await desktop.supervisor.start_sandbox(grant.policy.folders)
-            await desktop.refresh()
+            desktop.gate.require_no_user_pause()
+            await desktop.start_sandbox(grant.policy)
             return await desktop.supervisor.probe()
         except DesktopError as error:
-            status: Support = "permission_required" if error.code in (Code.DISABLED, Code.DENIED) else "unsupported"
+            needs_user = error.code in (Code.DISABLED, Code.DENIED, Code.PAUSED)
+            status: Support = "permission_required" if needs_user else "unsupported"
             return "none", [Capability("own_desktop", status, f"{error.message} {error.hint}")]
 
     async def ask_to_close(self, agent: str) -> None:
@@ -205,9 +222,13 @@ class OwnDesktops:
         if desktop := self._desktops.get(agent):
             desktop.gate.set_user_pause(None)
 
-    async def stopped(self) -> None:
-        if stopping := [desktop.stopping for desktop in self._desktops.values() if desktop.stopping]:
-            await asyncio.wait(stopping, timeout=STOP_SECONDS)
+    def keep_only(self, agent: str, policy: Policy | None) -> None:
+        if desktop := self._desktops.get(agent):
+            desktop.keep_only(policy)
+
+    def stopped(self) -> Awaitable[list[bool]]:
+        """The stops that have begun: for each desktop, whether its input is released once its workers are gone."""
+        return asyncio.gather(*(asyncio.shield(each.stopping) for each in self._desktops.values() if each.stopping))
 
     def _follow(self) -> None:
         for desktop in self._desktops.values():

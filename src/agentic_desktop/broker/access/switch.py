@@ -203,13 +203,12 @@ class Switch:
         return None
 
     async def _finish_stop(self, attempt: asyncio.Task[DesktopError | None] | None) -> None:
-        began = time.monotonic()
+        began, own_stops = time.monotonic(), self._own_desktops.stopped()
         try:
             if unfinished := [task for task in (attempt, self._locking, self._unlocking) if task]:
                 await asyncio.wait(unfinished)
             self._locking = self._unlocking = None
-            released = await self._supervisor.stop()
-            await self._own_desktops.stopped()
+            released = all([await self._supervisor.stop(), *await own_stops])
             if attempt is None:
                 self.on_stopped(time.monotonic() - began if released else math.inf)
         finally:

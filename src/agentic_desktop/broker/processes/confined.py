@@ -22,7 +22,7 @@ from agentic_desktop.system import spawning
 
 # The others need no desktop, and run outside as for any agent.
 _CONFINED: tuple[Role, ...] = ("desktop", "accessibility", "app_api", "browser")
-_KILL_SECONDS = 0.5
+_KILL_SECONDS, _RELEASE_SECONDS = 0.5, 2.0
 
 
 class ConfinedSupervisor(Supervisor):
@@ -35,7 +35,7 @@ class ConfinedSupervisor(Supervisor):
 
     async def start_sandbox(self, folders: tuple[str, ...]) -> None:
         """Start it unless it runs, and mount those of the folders that it lacks."""
-        if not (await asyncio.to_thread(self.address.pid) and set(folders) <= set(self.address.folders)):
+        if not (await asyncio.to_thread(self.address.pid) and self.has_folders(folders)):
             command = module_command(SANDBOX_MODULE, *self._arguments, *folders)
             starter = await asyncio.create_subprocess_exec(*command, stdout=asyncio.subprocess.PIPE)
             if not (printed := (await starter.communicate())[0]):
@@ -43,6 +43,10 @@ class ConfinedSupervisor(Supervisor):
             if fault := msgspec.json.decode(printed, type=Reply).error:
                 raise DesktopError.from_fault(fault)
         self._pid = await asyncio.to_thread(self.address.pid)
+
+    def has_folders(self, folders: tuple[str, ...]) -> bool:
+        mounted = self.address.mounted
+        return not mounted.dead and not any(Path(folder).is_dir() for folder in set(folders) - mounted.served)
 
     async def open_network(self, origins: tuple[str, ...], public: bool) -> None:
         """Let the desktop reach exactly these, until `disconnect`."""
@@ -70,6 +74,12 @@ class ConfinedSupervisor(Supervisor):
         await self._close_network()
         return await super().stop()
 
+    async def recover(self) -> None:
+        """A program in there can freeze the display. The next worker then releases the input."""
+        with suppress(TimeoutError):
+            async with asyncio.timeout(_RELEASE_SECONDS):
+                await super().recover()
+
     async def _close_network(self) -> None:
         network, self._network = self._network, None
         if network:
@@ -83,6 +93,17 @@ class ConfinedSupervisor(Supervisor):
         return self._launch_inside if role in _CONFINED else self._launch
 
     async def _launch_inside(self) -> Child:
+        """The request cannot be taken back, so a cancelled launch ends the worker that it gets."""
+        launching = asyncio.create_task(self._ask_for_worker())
+        try:
+            return await asyncio.shield(launching)
+        except asyncio.CancelledError:
+            with suppress(DesktopError):
+                await (child := await launching).finish(0)
+                child.end.close()
+            raise
+
+    async def _ask_for_worker(self) -> Child:
         ours, theirs = spawning.socket_pair()
         with theirs:
             pidfd = await asyncio.to_thread(self.address.ask, Request.WORKER, theirs.fileno())

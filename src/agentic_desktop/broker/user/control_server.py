@@ -23,6 +23,7 @@ _ACTIONS = {
     "enable": "Enable agent access",
     "share": "Share more displays",
     "takeover": "Take over from the agents",
+    "start_desktop": "Start the agent's own desktop",
     "take_desktop": "Take over the agent's own desktop",
     "hand_back": "Hand the agent its desktop back",
     "resume": "Let agents go on",

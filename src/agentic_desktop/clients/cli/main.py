@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from itertools import takewhile
 from typing import Any
 
-from agentic_desktop.clients.cli import files, parsing
+from agentic_desktop.clients.cli import files, parsing, recording
 from agentic_desktop.clients.cli.output import report
 from agentic_desktop.clients.connection import Connection, result_of
 from agentic_desktop.model.envelope import Reply
@@ -68,17 +68,20 @@ def _run(words: Sequence[str]) -> int:
 def _call(operation: Operation[Any, Any], arguments: dict[str, Any]) -> int:
     as_json, agent, output = (arguments.pop("json", False), arguments.pop("agent", None), arguments.pop("output", None))
     files.fill_in(arguments, operation)
+    connection = Connection(os.environ, agent, one_shot=True)
+    if operation.name == "record stop":
+        output = output or recording.kept_output(connection)
     if output is not None:
-        files.require_writable(output)
-        if "format" in operation.schema["properties"]:
-            arguments.setdefault("format", files.format_for(output))
+        _prepare_output(operation, arguments, output)
     if operation.name == "watch":
         from agentic_desktop.clients.cli.watching import watch
 
         return watch(Connection(os.environ, agent), arguments, as_json)
     if operation.effect is Effect.ASK and not as_json and sys.stderr.isatty():
         print("If a prompt opens on the desktop, answer it there.", file=sys.stderr)
-    reply = _all_pages(Connection(os.environ, agent, one_shot=True), operation, arguments)
+    reply = _all_pages(connection, operation, arguments)
+    if reply.ok and operation.name in ("record start", "record stop"):
+        recording.keep_output(connection, output if operation.name == "record start" else None)
     if reply.ok and output is not None:
         files.save(reply.data, output)
     elif reply.ok and operation.name == "quit":
@@ -91,6 +94,15 @@ def _call(operation: Operation[Any, Any], arguments: dict[str, Any]) -> int:
         reply = examine(os.environ)
     status = report(reply, operation, as_json, was_saved=output is not None)
     return status or int(operation.name == "doctor" and result_of(operation, reply).needs_repair)
+
+
+def _prepare_output(operation: Operation[Any, Any], arguments: dict[str, Any], output: str) -> None:
+    """Its name decides the format."""
+    files.require_writable(output)
+    if operation.name == "record start":
+        recording.ask_for_video(arguments, output)
+    elif "format" in operation.schema["properties"]:
+        arguments.setdefault("format", files.format_for(output))
 
 
 def _all_pages(connection: Connection, operation: Operation[Any, Any], arguments: dict[str, Any]) -> Reply:

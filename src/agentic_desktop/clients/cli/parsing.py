@@ -13,6 +13,8 @@ from agentic_desktop.operations.declaration import Operation
 
 # Commands that run here rather than in the broker.
 LOCAL_HELP = {
+    "quickstart": "Set up this desktop, start the layer, add the clients that it finds, and enable access. You press "
+    "Allow for each agent and for access. It is safe to repeat, and changes no existing agent's grant.",
     "setup": "Get this desktop ready for the layer, for this user. It is safe to repeat, and enables nothing.",
     "update": "Change the layer's version through whatever installed it. Agent access ends, and no grant changes.",
     "uninstall": "Stop the layer, and remove its grants, what `setup` added, and the program.",
@@ -108,6 +110,8 @@ def parser_for(operation: Operation[Any, Any]) -> Parser:
             parser.add_argument("--from-file", metavar="FILE", help=explanation)
     if {"image", "frames", "observed", "recording", "content"}.intersection(operation.result.__struct_fields__):
         parser.add_argument("--output", metavar="FILE", help="Save the image, or what it prints, to a file.")
+    elif operation.name == "record start":
+        parser.add_argument("--output", metavar="FILE", help="Where `record stop` is to save it, such as task.mp4.")
     return parser
 
 

@@ -4,9 +4,9 @@ from typing import Any, NamedTuple
 
 from agentic_desktop.clients.connection import Connection, result_of
 from agentic_desktop.clients.mcp.tools import TOOLS, Tool
+from agentic_desktop.model.locations import OWN_HOME
 from agentic_desktop.model.policies import Permission, Policy
 from agentic_desktop.operations.catalog import OPERATIONS
-from agentic_desktop.own_desktop.address import HOME
 
 _WHOAMI = OPERATIONS["agents whoami"]
 
@@ -44,9 +44,9 @@ class ToolList:
 
 
 def _own_desktop(policy: Policy) -> str:
-    network = "the internet" if Permission.NETWORK in policy.unasked else ", ".join(policy.origins) or "no network"
+    network = "the internet" if Permission.NETWORK in policy.permissions else ", ".join(policy.origins) or "no network"
     return (
-        f" You work on a desktop of your own, which the user can watch. Its home, {HOME}, lasts. "
+        f" You work on a desktop of your own, which the user can watch. Its home, {OWN_HOME}, lasts. "
         f"Of the user's folders it has {', '.join(policy.folders) or 'none'}, and it reaches {network}."
     )
 

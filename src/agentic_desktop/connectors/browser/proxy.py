@@ -20,7 +20,7 @@ _HOP_BY_HOP = (b"connection", b"keep-alive", b"proxy-connection")
 
 
 class OriginProxy:
-    def __init__(self, origins: tuple[str, ...], public: bool = False, upstream: int | None = None):
+    def __init__(self, origins: tuple[str, ...], public: bool = False, upstream: int = 0):
         """With `public` it also reaches any address on the internet. `upstream` is the local port of another proxy."""
         self.origins, self._public, self._upstream = origins, public, upstream
         self._open: set[asyncio.StreamWriter] = set()

@@ -1,6 +1,7 @@
 """One agent's browser: its process, its proxy and its tabs."""
 
 import asyncio
+import os
 import shutil
 from collections.abc import Awaitable, Iterator, Mapping
 from contextlib import suppress
@@ -17,7 +18,7 @@ from agentic_desktop.model.browser import AGENT_BROWSER_FLAG, MAX_TABS, BrowserG
 from agentic_desktop.model.errors import Code, DesktopError
 from agentic_desktop.model.locations import Locations, make_private
 from agentic_desktop.model.text import quoted
-from agentic_desktop.own_desktop.address import HOME, PROXY_PORT
+from agentic_desktop.own_desktop.address import PROXY_VARIABLE
 
 # Whatever could pass by the proxy: UDP, and looking up names.
 _PROXY_ONLY = (
@@ -37,7 +38,7 @@ _EXIT_SECONDS, _POLL_SECONDS = 8, 0.05
 class Session:
     def __init__(self, grant: BrowserGrant, launch: Launch, names: Iterator[str]):
         self.launch = launch
-        self.proxy = OriginProxy(grant.origins, upstream=PROXY_PORT if Path.home() == Path(HOME) else None)
+        self.proxy = OriginProxy(grant.origins, upstream=int(os.environ.get(PROXY_VARIABLE, 0)))
         self.tabs: dict[str, OpenTab] = {}
         self.current: str | None = None
         self.context: playwright.BrowserContext | None = None

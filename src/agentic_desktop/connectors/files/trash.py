@@ -20,14 +20,7 @@ class Trash:
         self._system_trash, self._history = of_system, history
 
     def put(self, open_path: OpenPath) -> Placed:
-        content, note = self._system_trash.reserve(open_path.path, open_path.status())
-        try:
-            with open_path_at(content) as target:
-                renaming.rename_to_new(open_path, target)
-                return Placed(printable(open_path.path), target.exists() and not open_path.exists())
-        except BaseException:
-            note.unlink()
-            raise
+        return put(self._system_trash, open_path)
 
     def restore(self, confinement: Confinement, wanted: OpenPath) -> Placed:
         if item := self._last_from(confinement, wanted):
@@ -70,6 +63,17 @@ class Trash:
     def _newest_first(self, folder: PurePath) -> Iterator[TrashItem]:
         trashed = sorted(self._system_trash.items(folder), reverse=True)
         return heapq.merge(trashed, self._history.newest_first(), key=lambda item: item.noted_ns, reverse=True)
+
+
+def put(trash: SystemTrash, open_path: OpenPath) -> Placed:
+    content, note = trash.reserve(open_path.path, open_path.status())
+    try:
+        with open_path_at(content) as target:
+            renaming.rename_to_new(open_path, target)
+            return Placed(printable(open_path.path), target.exists() and not open_path.exists())
+    except BaseException:
+        note.unlink()
+        raise
 
 
 def _under(confinement: Confinement, folder: PurePath, items: list[TrashItem]) -> Iterator[tuple[Entry, str]]:

@@ -14,10 +14,11 @@ from agentic_desktop.control.window.live_view import LEAVE_SHORTCUT, LiveView
 from agentic_desktop.control.window.page import Page, Services, pick_file, pick_path
 from agentic_desktop.model.control import HandBack, Show, TakeOver, Working
 from agentic_desktop.model.errors import Code, DesktopError
+from agentic_desktop.model.locations import OWN_HOME
 from agentic_desktop.model.status import OwnDesktopStatus
 from agentic_desktop.model.text import clipped, one_line
 from agentic_desktop.own_desktop import view
-from agentic_desktop.own_desktop.address import HOME, Address
+from agentic_desktop.own_desktop.address import Address
 
 _NONE = "No agent has a desktop of its own yet. One with the policy own-desktop gets it at its first call."
 
@@ -156,7 +157,7 @@ class DesktopsPage(Page):
         name = Path(source).name
         # The agent may have put links there, so the file must be new and straight in the home.
         await asyncio.to_thread(_copy, Path(source), home / name, "xb")
-        return f"It is {HOME}/{name} on that desktop."
+        return f"It is {OWN_HOME}/{name} on that desktop."
 
     async def _fetch_file(self) -> str | None:
         home = self._home

@@ -54,6 +54,13 @@ def _permission(name: str) -> Permission:
     return Permission(toml_files.as_key(name))
 
 
+def _askable(name: str) -> Permission:
+    if (permission := _permission(name)) is Permission.NETWORK:
+        hint = "Allow it, or name the `origins` that the work needs."
+        raise invalid("`network` cannot be approved call by call, since applications use it by themselves.", hint)
+    return permission
+
+
 def _name(name: str) -> str:
     if not name.isprintable() or len(name) > 200:
         raise invalid(f"{quoted(name)} is not a valid name.", "Use up to 200 printable characters.")
@@ -163,7 +170,7 @@ READERS: dict[str, toml_files.Reader] = {
     "id": _id,
     "desktop": lambda given: _one_of(get_args(DesktopKind), given, "desktop"),
     "permissions": _list_of(_permission),
-    "ask": _list_of(_permission),
+    "ask": _list_of(_askable),
     "apps": _list_of(_app),
     "folders": _list_of(_folder, split=False),
     "origins": _list_of(_origin),

@@ -73,13 +73,13 @@ async def step_for(context: Context, operation: Operation[Any, Any], arguments: 
 
 
 async def _has_password_field(context: Context, stack: list[Window], name: str) -> bool:
-    """True too where the window has a tree that this agent may not read."""
+    """True too where that cannot be told: the window has no tree, or this agent may not read it."""
     if not context.allows(Permission.ACCESSIBILITY):
         return True
     try:
         snapshot = await context.accessibility.snapshot(targets.find_window(context, stack, name), False)
-    except DesktopError as error:
-        return error.code != Code.UNSUPPORTED
+    except DesktopError:
+        return True
     return any("password" in element.states for element in snapshot.root.walk())
 
 

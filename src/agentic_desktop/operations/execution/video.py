@@ -5,7 +5,7 @@ import time
 from msgspec import Struct
 
 from agentic_desktop.model.desktop import Encoding, Picture
-from agentic_desktop.model.errors import Code, suppress_codes
+from agentic_desktop.model.errors import Code, DesktopError
 from agentic_desktop.model.geometry import Point, Rect
 from agentic_desktop.model.policies import Permission
 from agentic_desktop.model.video import FRAMES_A_SECOND, MAX_SIZE, Cursor, VideoFormat
@@ -43,9 +43,13 @@ class RecordVideo(Arguments, kw_only=True):
             if is_last:
                 return VideoEnded()
             await context.sleep(began + 1 / FRAMES_A_SECOND - time.monotonic())
-            with suppress_codes(Code.BUSY, Code.TARGET_STALE):  # The windows or the displays are moving.
+            try:
                 target = await CaptureTarget.resolve(context, self.display, None)
                 picture = await target.capture(_ENCODING)
+            except DesktopError as error:
+                if error.code not in (Code.BUSY, Code.TARGET_STALE):  # The windows or the displays are moving.
+                    raise
+                state.frozen_seconds += time.monotonic() - began
 
 
 RECORD_VIDEO = Operation(RecordVideo, Effect.READ, Permission.SCREEN)

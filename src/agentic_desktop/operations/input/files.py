@@ -7,6 +7,7 @@ from pathlib import PurePath
 from agentic_desktop.model.desktop import App, Window
 from agentic_desktop.model.errors import Code, DesktopError
 from agentic_desktop.model.files import PATH_START, Folders, require_plain
+from agentic_desktop.model.locations import OWN_HOME
 from agentic_desktop.model.text import quoted
 from agentic_desktop.operations.context import Context
 from agentic_desktop.operations.declaration import invalid
@@ -30,7 +31,17 @@ async def approved_path(context: Context, path: str, app: App | None) -> str:
 
 async def new_path(context: Context, path: str, window: Window) -> str:
     """Like `approved_path`, for a file that the window's document is to be saved as."""
-    return await _approved(context, path, lambda real: context.approve_saving(path, real, window))
+    real = await _approved(context, path, lambda real: context.approve_saving(path, real, window))
+    if is_temporary(context, real):
+        hint = f"Save it in a granted folder, or in {OWN_HOME}."
+        raise DesktopError(Code.DENIED, f"{quoted(path, 200)} would be lost when this agent's desktop closes.", hint)
+    return real
+
+
+def is_temporary(context: Context, real: str) -> bool:
+    """Whether a file there goes with the agent's own desktop."""
+    lasting = (OWN_HOME, *context.policy.folders)
+    return context.policy.has_own_desktop and not any(map(PurePath(real).is_relative_to, lasting))
 
 
 async def _approved(context: Context, path: str, approve: Callable[[str], Awaitable[None]]) -> str:

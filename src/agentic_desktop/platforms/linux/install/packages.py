@@ -4,7 +4,7 @@
 names them elsewhere.
 """
 
-import ctypes
+import ctypes.util
 import os
 import shutil
 import subprocess
@@ -25,6 +25,8 @@ class Package(NamedTuple):
     def present(self) -> bool:
         if "/" in self.provides:
             return any(Path("/usr").glob(self.provides))
+        if self.provides.endswith(".so"):  # In any version.
+            return ctypes.util.find_library(self.provides.removeprefix("lib").removesuffix(".so")) is not None
         if ".so." not in self.provides:
             return shutil.which(self.provides) is not None
         try:
@@ -70,8 +72,9 @@ _SERVERS = (
     Package("xfwm4", "xfwm4", "xfwm4", "xfwm4"),
 )
 _BUBBLEWRAP = Package("bwrap", *["bubblewrap"] * 3)
+_FUSE = Package("libfuse3.so", "fuse3", "fuse3-libs", "fuse3")
 # Outside a known desktop, xdg-open needs `file`, or it opens everything in a browser.
-OWN_DESKTOP = (*_SERVERS, _BUBBLEWRAP, Package(*["file"] * 4))
+OWN_DESKTOP = (*_SERVERS, _BUBBLEWRAP, Package(*["file"] * 4), _FUSE)
 DEMO = (
     *_SERVERS,
     Package("mousepad", "mousepad", "mousepad", "mousepad"),
@@ -87,6 +90,7 @@ FONTS = (
 _NPM = Package("npm", "npm", "nodejs-npm", "npm")
 TESTS = (
     _NPM,
+    _FUSE,
     Package("cc", "build-essential", "gcc", "gcc"),
     *(Package(*[name] * 4) for name in ("git", "curl", "zsh", "fish")),
     Package("ssh-keygen", "openssh-client", "openssh", "openssh"),
