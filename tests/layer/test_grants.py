@@ -80,6 +80,17 @@ def test_waiting_for_enable_does_not_ask_for_it(stage):
     waiting.result(TIMEOUT)
 
 
+def test_media_keys_reach_no_setting_and_no_player_that_the_grant_does_not(stage):
+    with refused(Code.DENIED):
+        stage.agent.keyboard.press(key="XF86AudioRaiseVolume")
+    stage.agent.agents.update("second", levels="vlc=see")
+    with refused(Code.DENIED):
+        stage.client("second").keyboard.press(key="MediaPlayPause", physical=True)
+    stage.assert_untouched()
+    stage.agent.keyboard.press(key="XF86AudioPlay")
+    assert [each.name for each in stage.report().of("key_down")] == ["MediaPlayPause"]
+
+
 def test_shortcuts_that_end_the_session_need_their_own_permission(stage):
     for keys in ("Super+L", "Ctrl+Alt+Delete", "Ctrl+Alt+F3"):
         with refused(Code.DENIED):

@@ -18,10 +18,14 @@ Button = Literal["left", "right", "middle", "back", "forward"]
 Axis = Literal["vertical", "horizontal"]
 
 MODIFIERS = ("Ctrl", "Shift", "Alt", "AltGr", "Super")
+VOLUME_KEYS = ("AudioVolumeMute", "AudioVolumeDown", "AudioVolumeUp")
+PLAYER_KEYS = ("MediaPlayPause", "MediaStop", "MediaTrackNext", "MediaTrackPrevious")
+_XF86_AUDIO = ("Mute", "LowerVolume", "RaiseVolume", "Play", "Stop", "Next", "Prev")
+MEDIA_KEYSYMS = {name: f"XF86Audio{end}" for name, end in zip(VOLUME_KEYS + PLAYER_KEYS, _XF86_AUDIO, strict=True)}
 _SHARED_NAMES = (
     "Enter", "Tab", "Space", "Backspace", "Delete", "Insert", "Escape", "Home", "End", "PageUp",
     "PageDown", "ArrowUp", "ArrowDown", "ArrowLeft", "ArrowRight", "ContextMenu", "CapsLock", "NumLock",
-    "ScrollLock", "PrintScreen", "Pause", *(f"F{number}" for number in range(1, 25)),
+    "ScrollLock", "PrintScreen", "Pause", *(f"F{number}" for number in range(1, 25)), *MEDIA_KEYSYMS,
 )  # fmt: skip
 LOGICAL_NAMES = (*MODIFIERS, *_SHARED_NAMES)
 
@@ -59,6 +63,7 @@ _KEYSYMS = {
     "percent": "%", "ampersand": "&", "apostrophe": "'", "parenleft": "(", "parenright": ")", "asterisk": "*",
     "colon": ":", "less": "<", "greater": ">", "question": "?", "at": "@", "asciicircum": "^", "underscore": "_",
     "grave": "`", "braceleft": "{", "bar": "|", "braceright": "}", "asciitilde": "~",
+    **{keysym.lower(): name for name, keysym in MEDIA_KEYSYMS.items()},
 }  # fmt: skip
 _LOGICAL = {name.lower(): name for name in LOGICAL_NAMES} | _KEYSYMS | _ALIASES
 _KEYPAD_KEYSYMS = {f"kp{name[6:].lower()}": name for name in PHYSICAL_NAMES if name.startswith("Numpad")}
@@ -97,7 +102,7 @@ SHORTCUT_KEYS = ("Escape", "Enter", "Space", "Home", "End", "Insert", *_FUNCTION
 _DESKTOP_WIDE = (
     "Super", "Ctrl+Alt", "PrintScreen", "Ctrl+Escape", *(f"Ctrl+{key}" for key in _FUNCTION_KEYS),
     *(f"Alt+{key}" for key in ("Tab", "Escape", "Space", "`", "Insert", "Delete", *_FUNCTION_KEYS)),
-    *(f"F{number}" for number in range(13, 25)),
+    *(f"F{number}" for number in range(13, 25)), *MEDIA_KEYSYMS,
 )  # fmt: skip
 # The usual bindings of GNOME, Plasma, Xfce, Sway, the kernel, Windows and macOS.
 _SESSION_SHORTCUTS = (

@@ -4,6 +4,8 @@ from agentic_desktop.model.applications import CLIPBOARD_HISTORY
 from agentic_desktop.model.errors import Code, DesktopError
 from agentic_desktop.model.keys import (
     EMERGENCY_SHORTCUT,
+    PLAYER_KEYS,
+    VOLUME_KEYS,
     Key,
     ends_the_session,
     includes,
@@ -29,6 +31,17 @@ def require_allowed(context: Context, together: list[Key]) -> None:
         raise DesktopError(Code.DENIED, message, "Use `keyboard type`.")
     if ends_the_session(together):
         context.require(Permission.SESSION)
+    if any(key.name in VOLUME_KEYS for key in together):
+        context.require(Permission.SETTINGS)
+    if any(key.name in PLAYER_KEYS for key in together) and not _operates_every_player(context):
+        message = "The desktop chooses which player gets that key, and this agent may not operate every application."
+        raise DesktopError(Code.DENIED, message, "Use `media list`, then `media play` or another of its commands.")
+
+
+def _operates_every_player(context: Context) -> bool:
+    policy = context.policy
+    is_limited = policy.apps or context.config.closed_apps
+    return not is_limited and {policy.usual_access, *policy.levels.values()} == {"operate"}
 
 
 async def require_allowed_here(context: Context, together: list[Key]) -> None:

@@ -27,6 +27,8 @@ CODES = {
     "Home": 102, "ArrowUp": 103, "PageUp": 104, "ArrowLeft": 105, "ArrowRight": 106, "End": 107,
     "ArrowDown": 108, "PageDown": 109, "Insert": 110, "Delete": 111,
     "PrintScreen": 99, "Pause": 119, "ContextMenu": 127,
+    "AudioVolumeMute": 113, "AudioVolumeDown": 114, "AudioVolumeUp": 115,
+    "MediaTrackNext": 163, "MediaPlayPause": 164, "MediaTrackPrevious": 165, "MediaStop": 166,
     **{f"F{number}": 58 + number for number in range(1, 11)}, "F11": 87, "F12": 88,
     **{f"F{number}": 170 + number for number in range(13, 25)},
     "Numpad7": 71, "Numpad8": 72, "Numpad9": 73, "Numpad4": 75, "Numpad5": 76, "Numpad6": 77,

@@ -8,6 +8,7 @@ from functools import cache
 from typing import Self
 
 from agentic_desktop.model.errors import Code, DesktopError
+from agentic_desktop.model.keys import MEDIA_KEYSYMS
 from agentic_desktop.platforms.linux.input import evdev
 from agentic_desktop.platforms.linux.native import load
 from agentic_desktop.sdk.strokes import Stroke
@@ -40,7 +41,7 @@ _KEYSYM_NAMES = {
     "Enter": "Return", "\n": "Return", "\t": "Tab", "Space": "space", "Backspace": "BackSpace",
     "PageUp": "Prior", "PageDown": "Next", "ArrowUp": "Up", "ArrowDown": "Down", "ArrowLeft": "Left",
     "ArrowRight": "Right", "ContextMenu": "Menu", "CapsLock": "Caps_Lock", "NumLock": "Num_Lock",
-    "ScrollLock": "Scroll_Lock", "PrintScreen": "Print",
+    "ScrollLock": "Scroll_Lock", "PrintScreen": "Print", **MEDIA_KEYSYMS,
 }  # fmt: skip
 
 
