@@ -58,6 +58,10 @@ def test_ordinary_work_gives_the_same_files_as_outside_and_the_trash_is_the_user
     agent.files.restore(str(granted / "old.txt"))
     assert (granted / "old.txt").read_text() == "old"
 
+    granted.rename(granted.with_name("Moved"))
+    (granted / "anew").mkdir(parents=True)
+    assert output(agent, "ls", str(granted)) == "anew"
+
 
 def test_t14_a_hidden_entry_that_a_program_makes_is_none_that_the_users_tools_read(new_agent, tmp_path):
     (tmp_path / ".env").write_text("secret")

@@ -2,12 +2,14 @@
 
 import random
 import socket
+import tempfile
 from contextlib import suppress
 from pathlib import Path
 
 import pytest
 
 from agentic_desktop.conformance.stage import until
+from agentic_desktop.model.locations import OWN_HOME
 from support import samples
 from support.own_desktop import OwnRig
 
@@ -27,6 +29,8 @@ class Task:
         self.folder, self.closing, self.environ = folder, closing, stage.rig.environ
         self._stage, self._own = stage, stage.rig if isinstance(stage.rig, OwnRig) else None
         self.home = self._own.home if self._own else Path(self.environ["HOME"])
+        # For profiles and settings. An own desktop does not have a granted folder's hidden entries.
+        self.hidden = Path(tempfile.mkdtemp(dir=self.home)) if self._own else folder
         # Something to be looked up, which no solution can know beforehand.
         self.number = str(random.randrange(10_000, 100_000))
 
@@ -58,7 +62,8 @@ class Task:
     def on_desktop(self, *command, **variables):
         """The command that runs this one on the desktop where the agent works."""
         if self._own:
-            return self._own.inside(list(map(str, command)), **variables)
+            command = self._own.inside(list(map(str, command)), **variables)
+            return [word.replace(str(self.home), OWN_HOME) for word in command]
         return ["env", *map("=".join, variables.items()), *command]
 
     def listener(self):

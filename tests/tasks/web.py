@@ -17,7 +17,7 @@ def form(fields):
 
 class WebTask(Task):
     def open_page(self, browser, body, **other_pages):
-        self.sent, self.profile, task = {}, self.folder / ".profile", self
+        self.sent, self.profile, task = {}, self.hidden / ".profile", self
 
         class Handler(BaseHTTPRequestHandler):
             def do_GET(self):

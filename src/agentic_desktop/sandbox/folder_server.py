@@ -1,4 +1,4 @@
-"""python -m agentic_desktop.sandbox.folder_server RECORDS FOLDER TOP
+"""python -m agentic_desktop.sandbox.folder_server RECORDS FOLDER
 
 The FUSE file system through which an own desktop has a granted folder. It runs outside the sandbox, and ends with it.
 A bind mount could not be withdrawn, and would let a program create `.git/hooks` or `.mcp.json` for the user's tools.
@@ -33,8 +33,8 @@ class GrantedFolder:
 
     use_ns = True
 
-    def __init__(self, mounted: MountedFolders, folder: str, top: int):
-        self._mounted, self._folder, self._top, self._record = mounted, folder, top, str(mounted.record_of(folder))
+    def __init__(self, mounted: MountedFolders, folder: str):
+        self._mounted, self._folder, self._record = mounted, folder, str(mounted.record_of(folder))
 
     def getattr(self, path: str, file: int | None = None) -> dict[str, int]:
         with self._entry(path) as (folder, name):
@@ -53,7 +53,8 @@ class GrantedFolder:
                 raise _error(errno.EACCES)
 
     def statfs(self, _: str) -> dict[str, int]:
-        status = os.statvfs(self._top)
+        with self._pinned("/") as pinned:
+            status = os.statvfs(pinned)
         return {name: getattr(status, name) for name in _STATFS}
 
     def readdir(self, path: str, _: int) -> Iterator[str | tuple[str, dict[str, int], int]]:
@@ -180,8 +181,9 @@ class GrantedFolder:
         self._require_granted()
         if changing and not _is_private(path) and not self._mounted.allows_changes:
             raise _error(errno.EROFS)
-        *parents, name = map(_stored, path[1:].split("/"))
-        folder = os.dup(self._top)
+        # From the root each time: the grant is of a path, and the user may move the folder or make it anew.
+        *parents, name = *self._folder.split("/")[1:], *map(_stored, path[1:].split("/"))
+        folder = os.open("/", os.O_PATH)
         try:
             for parent in parents:
                 inner = os.open(parent, os.O_PATH | os.O_DIRECTORY | os.O_NOFOLLOW, dir_fd=folder)
@@ -233,13 +235,13 @@ def _error(code: int) -> OSError:
     return OSError(code, os.strerror(code))
 
 
-def main(records: str, folder: str, top: str) -> None:
+def main(records: str, folder: str) -> None:
     owner, (device,), _, _ = socket.recv_fds(socket.socket(fileno=os.dup(0)), 100, 1)
     uid, gid = map(int, owner.split())  # The user's, as the sandbox numbers them.
     os.umask(0)  # The kernel has applied the program's own.
     # Nothing is cached, since the user and the `files` commands change the folder too.
     _Server(
-        GrantedFolder(MountedFolders(Path(records)), folder, int(top)), f"/dev/fd/{device}",
+        GrantedFolder(MountedFolders(Path(records)), folder), f"/dev/fd/{device}",
         foreground=True, nothreads=True, use_ino=True, uid=uid, gid=gid, attr_timeout=0, entry_timeout=0,
     )  # fmt: skip
 

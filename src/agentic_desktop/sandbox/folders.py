@@ -61,14 +61,13 @@ def update(pid: int, mounted: MountedFolders, granted: Sequence[str]) -> None:
 
 def _start_server(mounted: MountedFolders, folder: str) -> socket.socket:
     """It starts outside the sandbox, and waits for its device on the returned socket."""
-    top = os.open(folder, os.O_PATH | os.O_DIRECTORY)
-    if str(Path(f"/proc/self/fd/{top}").readlink()) != folder:
+    if os.path.realpath(folder) != folder:
         raise unconfinable(f"{quoted(folder, 200)} has become a link.", "The user can grant it again.")
     ours, theirs = socket.socketpair()
     with theirs, mounted.add(folder) as record:
         subprocess.Popen(
-            module_command(FOLDER_MODULE, str(mounted.records), folder, str(top)),
-            pass_fds=(top, record.fileno()),
+            module_command(FOLDER_MODULE, str(mounted.records), folder),
+            pass_fds=[record.fileno()],
             start_new_session=True,
             stdin=theirs.fileno(),
             stdout=subprocess.DEVNULL,

@@ -43,7 +43,7 @@ class FixALongTextInTextEditor(Task):
         self.text = "".join(f"Line {number}{' TODO' * (number == 1800)}\n" for number in range(2000))
         (self.folder / "long.txt").write_text(self.text)
         command = "gnome-text-editor", "--standalone", self.folder / "long.txt"
-        self.start("title:long.txt", *command, showing='textbox value~"Line"', XDG_DATA_HOME=str(self.folder / ".data"))
+        self.start("title:long.txt", *command, showing='textbox value~"Line"', XDG_DATA_HOME=str(self.hidden / ".data"))
 
     def solve(self, agent):
         found = (editor := agent.look("title:long.txt"))("find", value="TODO")

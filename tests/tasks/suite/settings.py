@@ -46,7 +46,7 @@ class OpenFilesWithOneClick(Task):
     instruction = "In the open System Settings, make a single click open files and folders, and apply that."
 
     def set_up(self):
-        self.settings = self.folder / ".config"
+        self.settings = self.hidden / ".config"
         self.start(
             "title:System Settings",
             "systemsettings",

@@ -8,7 +8,7 @@ WINDOW = "title:Mozilla Thunderbird"
 
 class MailTask(Task):
     def set_up(self):
-        self.profile = self.folder / ".profile"
+        self.profile = self.hidden / ".profile"
         inbox = [
             ("Lunch?", "Are you free?"),
             ("Your order", f"It has the number {self.number}."),

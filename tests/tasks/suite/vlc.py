@@ -10,7 +10,7 @@ class VlcTask(Task):
             with wave.open(str(song), "wb") as file:
                 file.setparams((1, 1, 8000, 0, "NONE", ""))
                 file.writeframes(bytes(80_000))
-        self.settings = self.folder / ".vlcrc"
+        self.settings = self.hidden / ".vlcrc"
         self.settings.write_text("[qt]\nqt-privacy-ask=0\n")
         command = "vlc", f"--config={self.settings}", "--no-playlist-autostart", *songs
         self.start("app:vlc", *command, showing='"Media"')
