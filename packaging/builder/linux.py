@@ -8,14 +8,15 @@ from pathlib import Path
 
 from agentic_desktop.model.product import COMMAND, DISTRIBUTION, VERSION
 from agentic_desktop.platforms.linux.install import packages
-from builder import libraries, notices
-from builder.project import DIST, RELEASE, archive, filled, mark, run, write
+from builder import c_library, libraries, notices
+from builder.project import DIST, GLIBC, RELEASE, archive, filled, mark, run, write
 
-PLATFORM = "x86_64-manylinux_2_36"
+PLATFORM = f"x86_64-manylinux_{GLIBC.replace('.', '_')}"
 _PYTHONS = ("3.11", "3.12", "3.13", "3.14")
 _PREFIX = f"opt/{DISTRIBUTION}"
-_FACTS = {"PREFIX": f"/{_PREFIX}", "OLDEST": _PYTHONS[0], "TOO_NEW": "3.15", "GLIBC": "2.36"}
+_FACTS = {"PREFIX": f"/{_PREFIX}", "OLDEST": _PYTHONS[0], "TOO_NEW": "3.15", "GLIBC": GLIBC}
 _SCRIPTS = ("preinst", "postinst", "prerm")
+_LIBRARY_FOLDERS = {"apt": "usr/lib/x86_64-linux-gnu", "dnf": "usr/lib64", "pacman": "usr/lib"}
 _COMPLETIONS = {
     "bash": f"usr/share/bash-completion/completions/{COMMAND}",
     "fish": f"usr/share/fish/vendor_completions.d/{COMMAND}.fish",
@@ -29,6 +30,7 @@ def deb(work: Path) -> None:
     write(root / f"usr/share/doc/{DISTRIBUTION}/copyright", filled("linux/copyright", **_FACTS))
     size = run("du", "-sk", root).split()[0]
     write(root / "DEBIAN/control", filled("linux/control", SIZE=size, **_facts("debian", ", ")))
+    write(root / "DEBIAN/triggers", filled("linux/triggers"))
     for script in _SCRIPTS:
         write(root / "DEBIAN" / script, filled(f"linux/{script}", **_FACTS), 0o755)
     run("dpkg-deb", "--root-owner-group", "-Zzstd", "--build", root, DIST / f"{DISTRIBUTION}_{VERSION}_amd64.deb")
@@ -63,6 +65,8 @@ def _root(work: Path, installer: str) -> Path:
     root = work / installer
     run("cp", "--archive", "--link", _common_root(work), root)
     mark(root / _PREFIX, installer)
+    c_library.install(c_library.LINUX, root / _LIBRARY_FOLDERS[installer], root / "usr/include")
+    write(root / _LIBRARY_FOLDERS[installer] / f"pkgconfig/{COMMAND}.pc", filled(f"c/{COMMAND}.pc"))
     return root
 
 

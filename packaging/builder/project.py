@@ -16,6 +16,8 @@ UV = os.environ.get("UV", "uv")
 RELEASE = f"{DISTRIBUTION}-{VERSION}"
 WHEEL = DIST / f"{DISTRIBUTION.replace('-', '_')}-{VERSION}-py3-none-any.whl"
 HOMEPAGE = "https://w3bs.org/desktop"
+# The oldest that the packages for Linux run on.
+GLIBC = "2.36"
 
 _FACTS = {
     "NAME": DISTRIBUTION,

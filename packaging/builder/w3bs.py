@@ -3,12 +3,12 @@
 from functools import cache
 from pathlib import Path
 
-from builder import interpreter, linux
+from builder import c_library, interpreter, linux
 from builder.project import DIST, RELEASE, archive, filled, mark, run, write
 
 # Each target's name for conda-forge, and for uv.
 TARGETS = {
-    "x86_64-unknown-linux-gnu": ("linux-64", linux.PLATFORM),
+    c_library.LINUX: ("linux-64", linux.PLATFORM),
     "aarch64-apple-darwin": ("osx-arm64", "aarch64-apple-darwin"),
     "x86_64-apple-darwin": ("osx-64", "x86_64-apple-darwin"),
 }
@@ -30,4 +30,5 @@ def copy_payload(work: Path, target: str, destination: Path, installer: str) -> 
 @cache
 def _payload(work: Path, target: str) -> Path:
     interpreter.assemble(work / target, *TARGETS[target])
+    c_library.install(target, work / target / "lib", work / target / "include")
     return work / target

@@ -36,6 +36,9 @@ cp -al @ROOT@/. %{buildroot}
 %files
 @PREFIX@
 /usr/bin/@COMMAND@
+/usr/include/w3bs_desktop.h
+/usr/lib64/libw3bs_desktop.so*
+/usr/lib64/pkgconfig/@COMMAND@.pc
 /usr/share/bash-completion/completions/@COMMAND@
 /usr/share/fish/vendor_completions.d/@COMMAND@.fish
 /usr/share/zsh/site-functions/_@COMMAND@

@@ -5,5 +5,6 @@ w3bs-desktop --json status >before.json
 w3bs-desktop --json start >start.json 2>start.log
 w3bs-desktop --json status >status.json
 w3bs-desktop --json doctor >doctor.json
+./status >from_c.json
 grep -ls libqxcb /proc/[0-9]*/maps >drawing.txt
 w3bs-desktop quit
