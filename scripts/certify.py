@@ -105,7 +105,7 @@ SHORT: dict[str, Logins] = {
             "test_sheets test_documents test_media",
         ),
         *_tasks("OrderInFirefox LookUpAnAmount CopyAnErrorFromKonsole claude-code"),
-        (["tests/clients", "-k", "saves_a_file"], {}),
+        (["tests/clients", "-k", "saves_a_file or gives_way_to_agents_add"], {}),
         (["tests/services"], {}),
         (["tests/website"], {}),
     ],

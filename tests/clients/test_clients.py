@@ -2,23 +2,20 @@
 
 import base64
 import io
+import json
 import re
 import signal
-import subprocess
-from contextlib import contextmanager, suppress
 
-import psutil
 import pytest
 from PIL import Image
 
 from agentic_desktop.conformance.stage import LONG_TEXT, until
 from support import agent_clients, samples
+from support.agent_clients import TURN_TIMEOUT, complete, turn
 from support.rigs.session import run_cli
-from support.scripted_model import scripted_model
 
 TEXT = "Grüße, 你好 😀\nfrom an agent"
 CLIENTS = [agent_clients.ClaudeCode, agent_clients.Codex, agent_clients.OpenCode]
-TURN_TIMEOUT = 120
 
 
 @pytest.fixture(params=CLIENTS)
@@ -34,31 +31,9 @@ def client(request, stage, tmp_path):
     yield made
     assert run_cli(made.environ, "agents", "remove", made.agent).returncode == 0
     assert "w3bs-desktop" not in settings.read_text()
+    assert not list(tmp_path.rglob("agentic-desktop/SKILL.md"))
     if made.agent != "claude-code":  # Which keeps its own state there.
         assert settings.read_text().startswith(made.own_settings)
-
-
-@contextmanager
-def turn(client, script, call_seconds=None):
-    with scripted_model(script, client.spell) as model:
-        command, variables = client.launch(model.url, call_seconds)
-        process = psutil.Popen(
-            command, env=client.environ | variables, cwd=client.environ["HOME"], stdin=subprocess.DEVNULL
-        )
-        try:
-            yield model, process
-        finally:
-            with suppress(psutil.NoSuchProcess):
-                process.kill()
-            process.wait()
-
-
-def complete(client, script, call_seconds=None):
-    with turn(client, script, call_seconds) as (model, process):
-        assert process.wait(TURN_TIMEOUT) == 0
-    if model.failure:
-        raise model.failure
-    assert model.finished
 
 
 def typing(stage):
@@ -97,7 +72,9 @@ def test_it_sees_the_screen_saves_a_file_and_is_refused_after_disable(stage, cli
         assert re.search(r"disabled: .*hint: .*user", (yield "screen", {"action": "capture"})["text"], re.DOTALL)
 
     with samples.ending_new_applications(stage.agent):
-        complete(client, script())
+        prompt = json.dumps(complete(client, script()).first_request)
+    has_skill = "agentic-desktop/SKILL.md" in prompt
+    assert has_skill == (client.agent != "claude-code")  # Its skill is in the plug-in.
 
 
 def test_a_call_that_the_client_cancels_stops_typing(stage, client):

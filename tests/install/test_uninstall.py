@@ -17,6 +17,8 @@ THEIRS = {
     ".claude.json": '{\n  "mcpServers": {\n    "other": {"command": "other"}\n  }\n}\n',
     ".claude/settings.json": '{\n  "permissions": {\n    "allow": ["Read"]\n  }\n}\n',
     ".codex/config.toml": '# Mine\nmodel = "any"\n',
+    ".codex/skills/mine/SKILL.md": "Mine",
+    ".config/opencode/skills/agentic-desktop/SKILL.md": "Mine, with the name of ours",
     ".config/autostart/other.desktop": "[Desktop Entry]\n",
     ".config/w3bs/desktop/settings": "The namesake's",
     ".local/share/applications/org.w3bs.Desktop.desktop": "[Desktop Entry]\n",
@@ -42,6 +44,7 @@ def before(folder, user):
     assert user.reply("start")["ok"]
     changed = " ".join(name for name, content in user.files().items() if files.get(name) != content)
     assert all(part in changed for part in ("autostart", "applications", "icons", "tokens", ".codex", "opencode.json"))
+    assert ".codex/skills/agentic-desktop/SKILL.md" in changed
     return files
 
 

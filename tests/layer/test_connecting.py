@@ -60,3 +60,31 @@ def test_other_clients_get_a_snippet(stage, environ, tmp_path, name, key):
     printed = stage.allowed(lambda: run_cli(environ, "agents", "add", name)).stdout
     assert json.loads(printed[printed.index("{") :])[key]["desktop"]["args"][-1] == name
     assert list(tmp_path.iterdir()) == []
+
+
+def test_the_skill_comes_and_goes_with_the_agent_even_if_the_settings_break(stage, environ, tmp_path):
+    file = tmp_path / ".codex/skills/agentic-desktop/SKILL.md"
+    assert f"Would write the skill to {file}" in run_cli(environ, "agents", "add", "codex", "--dry-run").stdout
+    assert list(tmp_path.iterdir()) == []
+    stage.allowed(lambda: run_cli(environ, "agents", "add", "codex"))
+    assert file.read_text(encoding="utf-8").startswith(run_cli(environ, "skills").stdout)
+    (tmp_path / ".codex/config.toml").write_text("[damaged")
+    assert "The agent is removed, but" in run_cli(environ, "agents", "remove", "codex").stderr
+    assert not file.parent.exists()
+
+
+def test_a_plug_in_has_the_tools_unless_the_clients_own_settings_give_them(environ, tmp_path):
+    def has_tools():
+        request = json.dumps({"jsonrpc": "2.0", "id": 1, "method": "initialize"})
+        served = run_cli(environ, "mcp", "serve", "--agent", "claude-code", "--unless-configured", stdin=request)
+        about = json.loads(served.stdout)["result"]
+        assert ("instructions" in about) == ("tools" in about["capabilities"])
+        return "instructions" in about
+
+    assert has_tools()
+    run_cli(environ, "agents", "configure", "claude-code")
+    assert not has_tools()
+    settings = tmp_path / ".claude.json"
+    for useless in (settings.read_text().replace(EXECUTABLE, "/gone/w3bs-desktop"), "{oops"):
+        settings.write_text(useless)
+        assert has_tools()

@@ -51,6 +51,15 @@ def test_the_catalog_entry_and_the_release_agree(filled):
     assert release == {key: (entry | {"version": VERSION})[key] for key in release}
 
 
+def test_every_manifest_has_the_packages_version(filled):
+    (listed,) = json.loads((ROOT / ".claude-plugin/marketplace.json").read_text())["plugins"]
+    # These are read straight from the repository, so no build can fill them in.
+    by_hand = ROOT / listed["source"] / ".claude-plugin/plugin.json", ROOT / "bindings/typescript/package.json"
+    assert {path: json.loads(path.read_text())["version"] for path in by_hand} == dict.fromkeys(by_hand, VERSION)
+    entry, bundle = json.loads(filled("mcp/server.json")), json.loads(filled("mcp/manifest.json"))
+    assert {each["version"] for each in (entry, *entry["packages"], bundle)} == {VERSION}
+
+
 def test_the_mac_recipe_parses(filled):
     subprocess.run(
         ["bash", "-n"], input=filled("macos/make-app", PROCESSOR="arm64", OLDEST="14.0"), text=True, check=True

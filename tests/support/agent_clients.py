@@ -1,25 +1,33 @@
 """The pinned clients of `lab add-clients`, each pointed at a scripted model with a dummy key."""
 
 import json
+import subprocess
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
+import psutil
+
+from support.scripted_model import scripted_model
+
 INSTALLED = Path("/usr/local/clients/node_modules")
+TURN_TIMEOUT = 120
 
 
-def _tool_use(name):
+def tool_use(name):
     return lambda call, tool, arguments: {"type": "tool_use", "id": call, "name": name + tool, "input": arguments}
 
 
 class ClaudeCode:
     agent, file = "claude-code", ".claude.json"
     own_settings = '{\n  "hasCompletedOnboarding": true\n}\n'
-    spell = staticmethod(_tool_use("mcp__desktop__"))
+    spell = staticmethod(tool_use("mcp__desktop__"))
+    options = ()
 
     def launch(self, url, call_seconds):
         variables = {"ANTHROPIC_BASE_URL": url, "ANTHROPIC_API_KEY": "dummy"}
         variables |= {"CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC": "1"}
         variables |= {"MCP_TOOL_TIMEOUT": str(call_seconds * 1000)} if call_seconds else {}
-        return [*INSTALLED.glob("@anthropic-ai/*/claude"), "--print", "Go."], variables
+        return [*INSTALLED.glob("@anthropic-ai/*/claude"), *self.options, "--print", "Go."], variables
 
 
 class Codex:
@@ -58,7 +66,7 @@ class CodexWithPlainTools(Codex):
 class OpenCode:
     agent, file = "opencode", ".config/opencode/opencode.jsonc"
     own_settings = '{\n  "$schema": "https://opencode.ai/config.json",\n  // Mine.\n  "permission": {"*": "ask"},\n}\n'
-    spell = staticmethod(_tool_use("desktop_"))
+    spell = staticmethod(tool_use("desktop_"))
 
     def launch(self, url, call_seconds):
         seeing = {"modalities": {"input": ["text", "image"], "output": ["text"]}}
@@ -70,3 +78,27 @@ class OpenCode:
         variables = {"OPENCODE_DISABLE_MODELS_FETCH": "1", "OPENCODE_DISABLE_AUTOUPDATE": "1"}
         variables |= {"OPENCODE_CONFIG_CONTENT": json.dumps(settings)}
         return [*INSTALLED.glob("opencode-*/bin/opencode"), "run", "Go."], variables
+
+
+@contextmanager
+def turn(client, script, call_seconds=None):
+    with scripted_model(script, client.spell) as model:
+        command, variables = client.launch(model.url, call_seconds)
+        process = psutil.Popen(
+            command, env=client.environ | variables, cwd=client.environ["HOME"], stdin=subprocess.DEVNULL
+        )
+        try:
+            yield model, process
+        finally:
+            with suppress(psutil.NoSuchProcess):
+                process.kill()
+            process.wait()
+
+
+def complete(client, script, call_seconds=None):
+    with turn(client, script, call_seconds) as (model, process):
+        assert process.wait(TURN_TIMEOUT) == 0
+    if model.failure:
+        raise model.failure
+    assert model.finished
+    return model

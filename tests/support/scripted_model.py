@@ -15,6 +15,7 @@ class ScriptedModel:
         self.url = ""
         # The headers and the body of each request that offers tools.
         self.requests = []
+        self.first_request = None
         self.failure = None
         self.finished = False
 
@@ -22,6 +23,7 @@ class ScriptedModel:
         """None ends the turn. Clients also ask for titles, with no tools."""
         if not (request.get("tools") or "input" in request) or self.finished:
             return None
+        self.first_request = self.first_request or request
         try:
             tool, arguments = self._script.send(_result_of(f"call_{self._calls}", request) if self._calls else None)
         except BaseException as ending:  # noqa: BLE001  The test's own thread raises it.

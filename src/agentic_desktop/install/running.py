@@ -13,7 +13,7 @@ from agentic_desktop.clients.lifecycle import HANDOVER_SECONDS, wait_for_exit
 from agentic_desktop.model.envelope import Reply
 from agentic_desktop.model.errors import Code, DesktopError
 from agentic_desktop.model.locations import HOME_VARIABLE, Locations
-from agentic_desktop.model.product import BROKER_MODULE, COMMAND, CONTROL_MODULE, WORKER_MODULE
+from agentic_desktop.model.product import BROKER_MODULE, COMMAND, CONTROL_MODULE, DISTRIBUTION, WORKER_MODULE
 from agentic_desktop.operations.catalog import OPERATIONS
 
 _PACKAGE = "agentic_desktop"
@@ -76,6 +76,6 @@ def _is_ours(words: list[str], with_servers: bool) -> bool:
     module = words[3] if words[1:3] == ["-P", "-m"] and words[3:] else ""
     if module in (BROKER_MODULE, CONTROL_MODULE, WORKER_MODULE):
         return True
-    is_cli = module == _PACKAGE or (len(words) > 1 and Path(words[1]).stem == COMMAND)
+    is_cli = module == _PACKAGE or (len(words) > 1 and Path(words[1]).stem in (COMMAND, DISTRIBUTION))
     is_server = is_cli and not _SERVERS.isdisjoint(pairwise(words))
     return with_servers and (is_server or module.startswith(f"{_PACKAGE}.platforms."))

@@ -14,6 +14,7 @@ import msgspec
 from agentic_desktop.broker.access.accounts import FORGET_SECONDS
 from agentic_desktop.broker.processes import children
 from agentic_desktop.broker.processes.supervisor import Supervisor
+from agentic_desktop.clients.hosts import skill
 from agentic_desktop.clients.hosts.changes import Changes
 from agentic_desktop.clients.hosts.known import Host, host_named
 from agentic_desktop.install import running
@@ -80,6 +81,7 @@ def _own_steps(locations: Locations, notes: list[str], is_unattended: bool) -> l
         steps.append(Step(f"Delete every {what}", partial(_empty_store, locations, (*_RECORDS, _ACCOUNTS, *kept))))
     steps += desktop_steps(notes)
     for host in (host_named(name, [COMMAND], os.environ) for name in _HOSTS):
+        steps += _skill_steps(host, notes)
         try:
             if files := dict.fromkeys(change.file for change in _removal_from(host).made):
                 steps.append(Step(f"Take the layer out of {' and '.join(files)}", partial(_remove_from, host)))
@@ -116,6 +118,19 @@ def _run_all(steps: list[Step]) -> None:
     if failures:
         hint = "The rest is done, but the program is still installed. Correct that, and run this again."
         raise DesktopError(Code.FAILED, " ".join(failures), hint, "partial")
+
+
+def _skill_steps(host: Host, notes: list[str]) -> list[Step]:
+    def remove() -> None:
+        if (done := skill.remove(host, dry_run=False)) and done.outcome == "failed":
+            raise DesktopError(Code.FAILED, f"{done.problem}.", "Remove it by hand.")
+
+    if not (planned := skill.remove(host, dry_run=True)):
+        return []
+    if planned.outcome == "removed":
+        return [Step(f"Remove the skill {planned.file}", remove)]
+    notes.append(f"The skill {planned.file} stays: {planned.problem or 'it is your own'}.")
+    return []
 
 
 def _removal_from(host: Host) -> Changes:

@@ -1,4 +1,4 @@
-"""The CLI's part of `agents add`, `configure` and `remove`: the settings of the agent's own client."""
+"""The CLI's part of `agents add`, `configure` and `remove`: the settings and the skill of the agent's own client."""
 
 import json
 import os
@@ -11,8 +11,10 @@ from msgspec import Struct, to_builtins
 from agentic_desktop.clients.cli import files, parsing
 from agentic_desktop.clients.cli.output import report
 from agentic_desktop.clients.connection import DEFAULT_AGENT, Connection
+from agentic_desktop.clients.hosts import skill
 from agentic_desktop.clients.hosts.changes import Change, Changes
 from agentic_desktop.clients.hosts.known import SERVER, Host, host_named
+from agentic_desktop.clients.hosts.skill import SkillChange
 from agentic_desktop.model.envelope import Reply
 from agentic_desktop.model.errors import Code, DesktopError
 from agentic_desktop.model.locations import agent_name
@@ -24,7 +26,7 @@ from agentic_desktop.system import console
 _FLAGS = {
     "dry_run": "Only show what would change in the client's settings.",
     "pre_allow": "Let the client use the tools without asking each time. The layer's own grants still apply.",
-    "no_configure": "Leave the client's settings alone.",
+    "no_configure": "Leave the client's settings and skills alone.",
 }
 FLAGS_OF = {
     "agents add": tuple(_FLAGS),
@@ -40,6 +42,7 @@ class Client(Struct):
     # For the user to paste, where we write nothing.
     snippet: dict[str, Any] | None = None
     note: str = ""
+    skill: SkillChange | None = None
 
     def __str__(self) -> str:
         setting, removing = ("Would set", "Would remove") if self.dry_run else ("Set", "Removed")
@@ -50,7 +53,19 @@ class Client(Struct):
             for change in self.changes
         ]
         snippet = json.dumps(self.snippet, indent=2, ensure_ascii=False) if self.snippet else ""
-        return "\n".join(filter(None, [*lines, self.note, snippet]))
+        return "\n".join(filter(None, [*lines, self._skill_line(), self.note, snippet]))
+
+    def _skill_line(self) -> str:
+        match self.skill:
+            case SkillChange(file, "written"):
+                return f"{'Would write' if self.dry_run else 'Wrote'} the skill to {file}."
+            case SkillChange(file, "removed"):
+                return f"{'Would remove' if self.dry_run else 'Removed'} the skill {file}."
+            case SkillChange(file, "kept"):
+                return f"The skill {file} is your own, and stays as it is."
+            case SkillChange(file, "failed", problem):
+                return f"The skill {file} cannot be changed: {problem}."
+        return ""
 
 
 def parser_for(command: str) -> parsing.Parser:
@@ -85,7 +100,8 @@ class _Command:
         if self.name == DEFAULT_AGENT:
             return None
         if self.no_configure or not host.files or not host.auto_approval:
-            note = f"To connect {host.title}, add this to {host.paste_into or host.files[0]}:"
+            either = f"open {host.bundle} in it, unless you have. Or instead " if host.bundle else ""
+            note = f"To connect {host.title}, {either}add this to {host.paste_into or host.files[0]}:"
             return Client(host.title, dry_run=dry_run, snippet={host.servers_key: {SERVER: host.entry}}, note=note)
         changes = Changes(host)
         changes.connect()
@@ -101,17 +117,18 @@ class _Command:
             notes.append(f"{host.title} has the tools from its next start.")
         if not (is_allowed or self.pre_allow):
             notes.append(f"So that it need not ask before each: `{COMMAND} agents configure {self.name} --pre-allow`.")
-        return Client(host.title, changes.made, dry_run, note=" ".join(notes))
+        return Client(host.title, changes.made, dry_run, note=" ".join(notes), skill=skill.install(host, dry_run))
 
     def disconnect(self) -> Client | None:
         if self.no_configure or not self.host.files:
             return None
+        removal = skill.remove(self.host, self.dry_run)  # First, since the settings may be damaged.
         changes = Changes(self.host)
         changes.disconnect()
         if not self.dry_run:
             changes.save()
         note = "" if changes.made else f"The settings of {self.host.title} do not name the layer."
-        return Client(self.host.title, changes.made, self.dry_run, note=note)
+        return Client(self.host.title, changes.made, self.dry_run, note=note, skill=removal)
 
     def finish(self, reply: Reply, operation: str | None, client: Client | None) -> int:
         if reply.ok and client:
@@ -157,7 +174,8 @@ def remove(words: Sequence[str]) -> int:
     if reply.ok:
         return command.finish(reply, operation.name, _edit_client_after("removed", command.disconnect))
     # It may have been removed in the control's window, which leaves the client alone.
-    if reply.error and reply.error.code == Code.NOT_FOUND and (client := command.disconnect()) and client.changes:
+    client = command.disconnect() if reply.error and reply.error.code == Code.NOT_FOUND else None
+    if client and (client.changes or (client.skill and client.skill.outcome != "kept")):
         return command.finish(Reply(ok=True, data={}), None, client)
     return command.finish(reply, None, None)
 

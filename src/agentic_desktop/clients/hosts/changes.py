@@ -1,5 +1,6 @@
 """The changes that connect a host to our server, or undo that. Nothing is written before `save`."""
 
+import shutil
 from pathlib import Path
 from typing import Any
 
@@ -7,6 +8,7 @@ from msgspec import Struct
 
 from agentic_desktop.clients.hosts.known import SERVER, AutoApproval, Host
 from agentic_desktop.clients.hosts.settings_file import Keys, SettingsFile
+from agentic_desktop.model.errors import DesktopError
 from agentic_desktop.model.product import COMMAND
 
 # What a user may have tuned in our entry.
@@ -85,6 +87,16 @@ class Changes:
     def _record(self, file: SettingsFile, keys: Keys, value: Any) -> None:
         file.require_writable()
         self.made.append(Change(str(file.path), ".".join(map(str, keys)), value))
+
+
+def is_connected(host: Host) -> bool:
+    """Whether the host's own settings start our server, with a program that is still there."""
+    try:
+        entries = [SettingsFile(path).get((host.servers_key, SERVER)) for path in host.files]
+    except DesktopError:
+        return False
+    commands = (entry.get("command") for entry in entries if _is_ours(entry))
+    return any(shutil.which(str(each[0] if isinstance(each, list) and each else each)) for each in commands)
 
 
 def _is_ours(entry: Any) -> bool:

@@ -7,6 +7,7 @@ from typing import Any
 
 from agentic_desktop.model.files import config_home, home_of
 from agentic_desktop.model.locations import HOME_VARIABLE
+from agentic_desktop.model.product import DISTRIBUTION, VERSION
 
 SERVER = "desktop"
 # Longer than any `timeout` that a call may ask for.
@@ -34,6 +35,10 @@ class Host:
     files: list[Path] = field(default_factory=list)
     auto_approval: AutoApproval | None = None
     paste_into: str = ""
+    # What else connects it, in place of that snippet.
+    bundle: str = ""
+    # Where it finds the user's skills. The first is written: no other host reads it.
+    skill_folders: list[Path] = field(default_factory=list)
 
 
 def host_named(agent: str, command: list[str], environ: Mapping[str, str]) -> Host:
@@ -53,14 +58,20 @@ def host_named(agent: str, command: list[str], environ: Mapping[str, str]) -> Ho
             file = Path(environ.get("CODEX_HOME") or home / ".codex", "config.toml")
             auto_approval = AutoApproval(file, ("mcp_servers", SERVER, "default_tools_approval_mode"), "approve")
             entry = {"required": True, "tool_timeout_sec": _CALL_SECONDS}
-            return Host("Codex", "mcp_servers", usual | entry, [file], auto_approval)
+            skills = [file.with_name("skills"), home / ".agents/skills"]
+            return Host("Codex", "mcp_servers", usual | entry, [file], auto_approval, skill_folders=skills)
         case "opencode":
             config = config_home(environ) / "opencode"  # On every system.
             plain, commented = config / "opencode.json", config / "opencode.jsonc"
             files = [commented, plain] if commented.exists() else [plain]
             entry = {"type": "local", "command": command, "timeout": _CALL_SECONDS * 1000}
             entry |= {"environment": variables} if variables else {}
-            return Host("OpenCode", "mcp", entry, files, AutoApproval(files[0], ("permission", f"{SERVER}_*"), "allow"))
+            auto_approval = AutoApproval(files[0], ("permission", f"{SERVER}_*"), "allow")
+            skills = [config / "skills", config / "skill", home / ".agents/skills", home / ".claude/skills"]
+            return Host("OpenCode", "mcp", entry, files, auto_approval, skill_folders=skills)
+        case "claude-desktop":
+            bundle = f"{DISTRIBUTION}-{VERSION}.mcpb"
+            return Host("Claude Desktop", "mcpServers", usual, paste_into="claude_desktop_config.json", bundle=bundle)
         case "cursor":
             return Host("Cursor", "mcpServers", usual, paste_into="~/.cursor/mcp.json")
         case "vscode" | "vs-code":

@@ -10,14 +10,16 @@ from agentic_desktop.clients.mcp.replies import result_for
 from agentic_desktop.clients.mcp.tools import TOOLS
 from agentic_desktop.model.envelope import Reply
 from agentic_desktop.model.errors import Code, DesktopError
+from agentic_desktop.model.product import COMMAND
 
 # Some clients give up on a call that is silent for a minute.
 PROGRESS_SECONDS = 2.0
 
 
 def call_tool(
-    connection: Connection, name: str, arguments: Mapping[str, Any], cancellation: Cancellation
+    connection: Connection, name: str, arguments: Mapping[str, Any], cancellation: Cancellation, agent: str = ""
 ) -> dict[str, Any]:
+    """`agent` is the name that the server was started with. The broker cannot know it of one that is not added."""
     try:
         if name not in TOOLS:
             ours = rivals.ours_for(name)
@@ -26,7 +28,10 @@ def call_tool(
         operation, resolved = TOOLS[name].resolve(arguments)
     except DesktopError as error:
         return result_for(None, Reply(ok=False, error=error.fault()))
-    return result_for(operation, connection.call(operation, resolved, cancellation))
+    reply = connection.call(operation, resolved, cancellation)
+    if agent and reply.error and reply.error.code == Code.DENIED and "agents add NAME" in reply.error.hint:
+        reply.error.hint = f"Tell the user to run `{COMMAND} agents add {agent} --policy desktop`, and to allow it."
+    return result_for(operation, reply)
 
 
 def _as_tools(commands: str) -> str:

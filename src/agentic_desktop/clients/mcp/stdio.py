@@ -48,8 +48,9 @@ class _Running:
 class _Server:
     """Each request that reaches the broker has a thread, so that no call holds back a cancellation."""
 
-    def __init__(self, connection: Connection, output: json_rpc.Output):
+    def __init__(self, connection: Connection, output: json_rpc.Output, has_tools: bool):
         self._connection, self._output = connection.for_model(), output
+        self._has_tools, self._about = has_tools, _ABOUT if has_tools else {"capabilities": {}}
         self._tools = ToolList(connection)
         self._running: dict[Id, _Running] = {}
         self._subscriptions: set[Id] = set()
@@ -86,16 +87,16 @@ class _Server:
             case "initialize":
                 self._has_shaken_hands, wanted = True, request.get("protocolVersion")
                 agreed = wanted if wanted in HANDSHAKE_VERSIONS else HANDSHAKE_VERSIONS[-1]
-                return _ABOUT | {"protocolVersion": agreed, "serverInfo": _SERVER}
+                return self._about | {"protocolVersion": agreed, "serverInfo": _SERVER}
             case "server/discover":
-                return _ABOUT | _COMPLETE | _UNCACHED | {"supportedVersions": [STATELESS_VERSION]}
+                return self._about | _COMPLETE | _UNCACHED | {"supportedVersions": [STATELESS_VERSION]}
             case "ping":
                 return complete
             case "subscriptions/listen":
                 self._subscribe(id_, request.get("notifications"))
-            case "tools/list":
+            case "tools/list" if self._has_tools:
                 self._in_thread(id_, request, lambda _: {"tools": self._tools.tools()} | uncached)
-            case "tools/call":
+            case "tools/call" if self._has_tools:
                 call = msgspec.convert(request.params, _ToolCall)
                 self._in_thread(id_, request, lambda cancellation: self._call(call, cancellation) | complete)
             case _:
@@ -110,7 +111,9 @@ class _Server:
             self._subscriptions.add(id_)
 
     def _call(self, call: _ToolCall, cancellation: Cancellation) -> dict[str, Any]:
-        result = calls.call_tool(self._connection, call.name, call.arguments or {}, cancellation)
+        result = calls.call_tool(
+            self._connection, call.name, call.arguments or {}, cancellation, self._connection.agent
+        )
         if call.name == "ask":
             self.announce_changes()
         return result
@@ -132,10 +135,10 @@ class _Server:
         threading.Thread(target=self._output.answer, args=(id_, result), daemon=True).start()
 
 
-def serve(connection: Connection) -> None:
+def serve(connection: Connection, has_tools: bool) -> None:
     """Until the input ends. The exit then closes the broker's connections, which cancels what is running."""
     with json_rpc.Output(sys.stdout.buffer) as output:
-        server = _Server(connection, output)
+        server = _Server(connection, output, has_tools)
         _repeat(server.report_progress, calls.PROGRESS_SECONDS)
         _repeat(server.announce_changes, GRANT_POLL_SECONDS)
         for message in json_rpc.messages(sys.stdin.buffer, output):
