@@ -33,6 +33,7 @@ Any program that runs as you can use these, whether or not access is enabled. Al
 """
 _EFFECTS = {Effect.REPORT: "Reports", Effect.NARROW: "Narrows", Effect.ASK: "Asks"}
 _LOCAL_EFFECTS = {
+    "quickstart": "Installs, then asks",
     "setup": "Installs, and enables nothing",
     "update": "Installs; asks at a terminal to go back a version",
     "uninstall": "Narrows; asks at a terminal to delete anything of yours",

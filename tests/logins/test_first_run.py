@@ -1,10 +1,14 @@
-"""A new user, from the launcher to a first verified task, by keyboard alone. The extension's login is behind them."""
+"""A new user, by the window or by `quickstart`, to a first verified task. The extension's login is behind them."""
 
+import json
 import shutil
+from concurrent.futures import ThreadPoolExecutor
 
 from agentic_desktop.conformance.stage import until
 from agentic_desktop.model.locations import Locations
 from agentic_desktop.platforms.linux.freedesktop import own_entries
+from support.mcp_client import mcp_agent
+from support.rigs.session import run_cli
 from support.window import Window
 
 
@@ -37,3 +41,23 @@ def test_the_window_leads_to_a_first_verified_task(unprepared):
     finally:
         rig.close()
     shutil.rmtree(Locations.of(rig.environ).data)
+
+
+def test_quickstart_leads_to_a_first_call_through_mcp(unprepared, tmp_path):
+    rig, data = unprepared, Locations.of(unprepared.environ).data
+    shutil.rmtree(data, ignore_errors=True)
+    (tmp_path / "claude").touch(mode=0o755)
+    environ = rig.environ | {"PATH": f"{rig.environ['PATH']}:{tmp_path}", "CLAUDE_CONFIG_DIR": str(tmp_path)}
+    try:
+        with ThreadPoolExecutor() as threads:
+            running = threads.submit(run_cli, environ, "quickstart", "--yes")
+            rig.human.answer(allow=True)
+            rig.human.answer(allow=True)
+            rig.consent()
+            assert running.result().returncode == 0, running.result().stderr
+        assert json.loads((tmp_path / ".claude.json").read_text())["mcpServers"]["desktop"]["args"][-1] == "claude-code"
+        with mcp_agent(rig.environ, "claude-code") as call:
+            assert str(rig.sizes[0][0]) in call("list", "displays")
+    finally:
+        rig.close()
+    shutil.rmtree(data)

@@ -29,6 +29,9 @@ def test_t1_setup_enables_nothing_and_says_what_is_left(unprepared):
     assert (first, first["ready"], rig.cli("status")["data"]["state"]) == (again, not on_gnome, "disabled")
     if on_gnome:
         _told_to(rig, "Log out and in")
+        stopped = run_cli(rig.environ, "quickstart", "cli")
+        assert stopped.returncode == 3
+        assert "Log out and in to finish the setup.\nThen run `w3bs-desktop quickstart` again." in stopped.stderr
         enabling = subprocess.Popen(["w3bs-desktop", "enable", "--json"], env=rig.environ, stdout=subprocess.PIPE)
         rig.human.answer(allow=True)
         assert "Log out and in" in json.loads(enabling.communicate()[0])["error"]["message"]

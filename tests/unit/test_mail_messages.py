@@ -6,11 +6,12 @@ from hypothesis import strategies as st
 from msgspec.structs import replace
 
 from agentic_desktop.conformance.stage import refused
-from agentic_desktop.connectors import extras, roles
+from agentic_desktop.connectors import roles
 from agentic_desktop.connectors.files.transfers import FileContent
 from agentic_desktop.connectors.mail import composing
 from agentic_desktop.connectors.mail.mailbox import Fetched
 from agentic_desktop.connectors.mail.parsing import ParsedMessage, content_of
+from agentic_desktop.model import extras
 from agentic_desktop.model.errors import Code
 from agentic_desktop.model.mail import Content, Person
 from agentic_desktop.operations.arguments.addresses import people_in
@@ -251,4 +252,4 @@ def test_a_name_may_have_quotes_and_commas():
 def test_a_missing_extra_is_named(monkeypatch, extra):
     monkeypatch.setattr(extras, "find_spec", lambda name: name != "keyring")
     roles.provide_account_part(adapter := Adapter(extra), extra, {})
-    assert (adapter.parts, f"its `{extra}` extra" in adapter.capabilities[0].reason) == ({}, True)
+    assert (adapter.parts, f"the `{extra}` extra" in adapter.capabilities[0].reason) == ({}, True)

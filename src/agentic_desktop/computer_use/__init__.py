@@ -1,10 +1,7 @@
 """Drivers for the model vendors' own computer tools. Each needs the extra that is named after its vendor."""
 
 from importlib import import_module
-from importlib.util import find_spec
 from typing import TYPE_CHECKING
-
-from agentic_desktop.model.product import DISTRIBUTION
 
 __all__ = ["AnthropicComputer", "OpenAIComputer"]
 
@@ -16,6 +13,4 @@ else:
     def __getattr__(name):
         if name not in __all__:
             raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-        if not find_spec(vendor := name.removesuffix("Computer").lower()):
-            raise ImportError(f"{name} needs an extra. Run: pip install '{DISTRIBUTION}[{vendor}]'")
-        return getattr(import_module(f"{__name__}.{vendor}"), name)
+        return getattr(import_module(f"{__name__}.{name.removesuffix('Computer').lower()}"), name)

@@ -2,17 +2,19 @@
 
 from typing import Any
 
-from anthropic.tools import (
-    BetaAbstractComputerToolset20260801,
-    BetaComputerCursorPositionResult,
-    BetaScreenshotResult,
-    BetaToolsetCallContext,
-)
-from anthropic.types import beta
-
 from agentic_desktop.clients.python import Desktop
 from agentic_desktop.computer_use.display import MAX_SIZE, ScaledDisplay
+from agentic_desktop.model import extras
 from agentic_desktop.model.keys import Axis, Button
+
+with extras.importing("anthropic", "AnthropicComputer"):
+    from anthropic.tools import (
+        BetaAbstractComputerToolset20260801,
+        BetaComputerCursorPositionResult,
+        BetaScreenshotResult,
+        BetaToolsetCallContext,
+    )
+    from anthropic.types import beta
 
 _Context = BetaToolsetCallContext
 _WHEEL: dict[str, tuple[Axis, int]] = {

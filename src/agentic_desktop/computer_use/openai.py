@@ -2,13 +2,15 @@
 
 import math
 
-from openai.lib.computer import ComputerDriver, Screenshot
-from openai.types.responses import computer_action as actions
-from openai.types.responses import response_computer_tool_call as preview
-
 from agentic_desktop.clients.python import Desktop
 from agentic_desktop.computer_use.display import MAX_SIZE, ScaledDisplay
+from agentic_desktop.model import extras
 from agentic_desktop.model.keys import Axis
+
+with extras.importing("openai", "OpenAIComputer"):
+    from openai.lib.computer import ComputerDriver, Screenshot
+    from openai.types.responses import computer_action as actions
+    from openai.types.responses import response_computer_tool_call as preview
 
 # The model scrolls by pixels, and a wheel by notches. Browsers move about this far for one.
 NOTCH_PIXELS = 100

@@ -3,9 +3,8 @@
 import shutil
 from collections.abc import AsyncIterator, Mapping
 from contextlib import AsyncExitStack, asynccontextmanager
-from importlib.util import find_spec
 
-from agentic_desktop.connectors.extras import why_missing
+from agentic_desktop.model import extras
 from agentic_desktop.sdk.adapter import Adapter, Opener, Role
 from agentic_desktop.sdk.ledger import Ledger
 
@@ -44,12 +43,16 @@ def with_connectors(open_desktop: Opener, environ: Mapping[str, str]) -> Opener:
     return open_role
 
 
+def _why_missing(extra: str, feature: str) -> str | None:
+    return extras.why_missing(extra, feature, "disable and enable access")  # A worker looks only as it starts.
+
+
 def _provide_browser(adapter: Adapter, environ: Mapping[str, str], closing: AsyncExitStack) -> None:
     from agentic_desktop.connectors.browser.system import system
 
     system.end_children_with_worker()
-    if not find_spec("playwright"):
-        adapter.lack("browser", "The browser needs the layer to be installed with its `browser` extra.")
+    if reason := _why_missing("browser", "The browser"):
+        adapter.lack("browser", reason)
     elif (installed := next(system.installed(environ), None)) is None:
         adapter.lack("browser", "The browser needs Chromium, Chrome or Edge, and none is installed.")
     else:
@@ -60,8 +63,8 @@ def _provide_browser(adapter: Adapter, environ: Mapping[str, str], closing: Asyn
 
 
 def _provide_scripts(adapter: Adapter, closing: AsyncExitStack) -> None:
-    if not find_spec("pydantic_monty"):
-        return adapter.lack("scripts", "Scripts need the layer to be installed with its `scripts` extra.")
+    if reason := _why_missing("scripts", "Running a script"):
+        return adapter.lack("scripts", reason)
     from agentic_desktop.connectors.scripts.part import SandboxedScripts
 
     adapter.provide("scripts", scripts := SandboxedScripts(), "In Monty's sandbox.")
@@ -78,7 +81,7 @@ def _provide_video(adapter: Adapter, environ: Mapping[str, str]) -> None:
 
 
 def provide_account_part(adapter: Adapter, role: Role, environ: Mapping[str, str]) -> None:
-    if reason := why_missing(role):
+    if reason := _why_missing(role, role.capitalize()):
         adapter.lack(role, reason)
     elif role == "mail":
         from agentic_desktop.connectors.mail.part import AccountMail
@@ -91,11 +94,11 @@ def provide_account_part(adapter: Adapter, role: Role, environ: Mapping[str, str
 
 
 def _ocr_adapter() -> Adapter:
-    from agentic_desktop.imaging import recognition
-
     adapter = Adapter("rapidocr")
-    if recognition.is_installed():
-        adapter.provide("ocr", recognition.RapidRecognizer(), "RapidOCR, on this machine.")
+    if reason := _why_missing("ocr", "Reading text from images"):
+        adapter.lack("ocr", reason)
     else:
-        adapter.lack("ocr", "Reading text from images needs the layer to be installed with its `ocr` extra.")
+        from agentic_desktop.imaging.recognition import RapidRecognizer
+
+        adapter.provide("ocr", RapidRecognizer(), "RapidOCR, on this machine.")
     return adapter

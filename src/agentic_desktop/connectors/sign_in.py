@@ -1,25 +1,14 @@
 """The sign-in part. A secret is stored only after it has worked."""
 
-from agentic_desktop.connectors.extras import why_missing
 from agentic_desktop.model.accounts import Account
-from agentic_desktop.model.errors import Code, DesktopError
+from agentic_desktop.model.errors import DesktopError
 from agentic_desktop.model.policies import CALENDAR_PERMISSIONS
 from agentic_desktop.sdk.parts import SignIn
 
 
-def _require_extras(account: Account) -> None:
-    extras = {
-        "mail": account.has_mail or bool(account.imap),
-        "calendar": any(each in account.access for each in CALENDAR_PERMISSIONS) or bool(account.caldav),
-    }
-    for extra in [name for name, is_needed in extras.items() if is_needed] or list(extras):
-        if reason := why_missing(extra):
-            raise DesktopError(Code.UNSUPPORTED, reason, "Install it, then try again.")
-
-
 class AccountSignIn(SignIn):
     async def sign_in(self, account: Account, secret: str) -> Account:
-        _require_extras(account)
+        account.require_extras()
         from agentic_desktop.connectors.accounts import consent, vault
 
         await vault.require_open()
@@ -31,7 +20,7 @@ class AccountSignIn(SignIn):
         return account
 
     async def forget(self, account: Account) -> None:
-        _require_extras(account)
+        account.require_extras()
         from agentic_desktop.connectors.accounts import vault
 
         await vault.forget(account)

@@ -1,17 +1,12 @@
 """OCR of a screenshot, on this machine. It needs the `ocr` extra, whose models come in its wheel."""
 
 import asyncio
-import importlib.util
 import threading
 from functools import cached_property
 from typing import Any
 
 from agentic_desktop.model.desktop import Picture, TextBox
 from agentic_desktop.model.geometry import Rect
-
-
-def is_installed() -> bool:
-    return all(map(importlib.util.find_spec, ("rapidocr", "onnxruntime")))
 
 
 class RapidRecognizer:

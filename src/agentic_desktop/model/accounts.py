@@ -4,8 +4,9 @@ from typing import Literal
 
 from msgspec import Struct
 
+from agentic_desktop.model import extras
 from agentic_desktop.model.known_providers import KnownProvider, provider_at
-from agentic_desktop.model.policies import MAIL_PERMISSIONS, Permission
+from agentic_desktop.model.policies import CALENDAR_PERMISSIONS, MAIL_PERMISSIONS, Permission
 
 # A standard account has IMAP, SMTP and CalDAV servers, and a password.
 Provider = Literal["standard", "google", "microsoft"]
@@ -26,6 +27,12 @@ class Account(Struct, frozen=True, kw_only=True, omit_defaults=True):
     client_id: str = ""
     # The user's own choice of OAuth scopes, in place of the least that `access` needs.
     scopes: tuple[str, ...] = ()
+
+    def require_extras(self) -> None:
+        has_calendar = self.caldav or any(each in self.access for each in CALENDAR_PERMISSIONS)
+        if self.has_mail or self.imap or not has_calendar:
+            extras.require("mail", "Mail")
+        extras.require("calendar", "Calendar")  # `mail` brings it too.
 
     @property
     def has_mail(self) -> bool:

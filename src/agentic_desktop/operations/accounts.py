@@ -106,7 +106,9 @@ class AddAccount(Arguments, kw_only=True):
         account = Account(
             name=name, provider=self.provider, address=self.address and address_of(self.address), access=()
         )
-        return self._standard(account) if self.provider == "standard" else self._oauth(account)
+        account = self._standard(account) if self.provider == "standard" else self._oauth(account)
+        account.require_extras()  # Before the user types a password and answers a prompt.
+        return account
 
     def _standard(self, account: Account) -> Account:
         imap, smtp, caldav = map(server_url, ("imap", "smtp", "http"), (self.imap, self.smtp, self.caldav))

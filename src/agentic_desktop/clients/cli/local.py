@@ -10,15 +10,20 @@ import msgspec
 from agentic_desktop.clients.cli import usage
 from agentic_desktop.clients.cli.output import report
 from agentic_desktop.clients.connection import Connection
-from agentic_desktop.model import product
+from agentic_desktop.model import extras, product
 from agentic_desktop.model.envelope import Reply
-from agentic_desktop.model.errors import Code, DesktopError
 from agentic_desktop.model.locations import Locations
-from agentic_desktop.model.product import DISTRIBUTION, module_command
+from agentic_desktop.model.product import module_command
 from agentic_desktop.operations.catalog import OPERATIONS
 from agentic_desktop.system import console
 
 _Options = dict[str, Any]
+
+
+def _quickstart(options: _Options) -> int:
+    from agentic_desktop.clients.cli import quickstart
+
+    return quickstart.run(options)
 
 
 def _setup(options: _Options) -> int:
@@ -49,11 +54,7 @@ def _demo(options: _Options) -> int:
 
 
 def _certify(options: _Options) -> int:
-    from importlib.util import find_spec
-
-    if not find_spec("pytest"):
-        hint = f"Install it again as `{DISTRIBUTION}[certify]`."
-        raise DesktopError(Code.UNSUPPORTED, "Certifying needs the layer's `certify` extra.", hint)
+    extras.require("certify", "Certifying")
     arguments = options["output"], options["only"], *_json_flag(options)
     console.replace_process(module_command(product.CERTIFY_MODULE, *arguments))
 
@@ -69,12 +70,20 @@ def _serve_mcp(options: _Options) -> int:
     connection = Connection(os.environ, options.get("agent"))
     from agentic_desktop.clients.mcp.stdio import serve
 
-    serve(connection)
+    serve(connection, has_tools=not ("unless_configured" in options and _is_configured(connection.agent)))
     return 0
+
+
+def _is_configured(agent: str) -> bool:
+    from agentic_desktop.clients.hosts.changes import is_connected
+    from agentic_desktop.clients.hosts.known import host_named
+
+    return is_connected(host_named(agent, [product.COMMAND], os.environ))
 
 
 def _serve_http(options: _Options) -> int:
     _release_launcher()
+    extras.require("http", "Serving HTTP")
     from agentic_desktop.clients.http import gateway
 
     listener = gateway.listen(options["port"])
@@ -96,9 +105,9 @@ def _schema(options: _Options) -> int:
 
 
 def _skills(options: _Options) -> int:
-    from importlib import resources
+    from agentic_desktop.clients.hosts import skill
 
-    guide = resources.files("agentic_desktop.clients").joinpath("SKILL.md").read_text(encoding="utf-8")
+    guide = skill.text()
     return _show(options, {"guide": guide}, guide.rstrip())
 
 
@@ -116,6 +125,7 @@ def _show(options: _Options, data: object, text: str) -> int:
 
 
 COMMANDS: dict[str, Callable[[_Options], int]] = {
+    "quickstart": _quickstart,
     "setup": _setup,
     "update": _run_module(product.UPDATE_MODULE),
     "uninstall": _run_module(product.UNINSTALL_MODULE),

@@ -16,6 +16,20 @@ def _output(what: str, default: str) -> dict[str, Any]:
 
 
 _ARGUMENTS: dict[str, dict[str, dict[str, Any]]] = {
+    "quickstart": {
+        "names": {
+            "nargs": "*",
+            "default": [],
+            "metavar": "NAME",
+            "help": "The agents to add. Default: those of claude-code, codex and opencode that are installed.",
+        },
+        "--policy": {
+            "metavar": "ID",
+            "help": "The policy of new agents. Default: `desktop`, but asking you first in each application.",
+        },
+        "--pre-allow": _flag("Let the clients use the tools without asking each time. Their grants still apply."),
+        "--yes": _flag("Accept autostart and the accessibility setting. It answers no prompt."),
+    },
     "setup": {
         "--yes": _flag("Accept autostart and the accessibility setting."),
         "--autostart": _flag("Accept autostart."),
@@ -47,7 +61,10 @@ _ARGUMENTS: dict[str, dict[str, dict[str, Any]]] = {
             "help": "Only the cases with one of these texts in their names, such as `mouse,keyboard`.",
         },
     },
-    "mcp serve": {"--stdio": _flag("The transport. `http serve` has the other.")},
+    "mcp serve": {
+        "--stdio": _flag("The transport. `http serve` has the other."),
+        "--unless-configured": _flag("For a plug-in: offer no tools if `agents add` has connected the agent's client."),
+    },
     "http serve": {
         "--port": {"type": int, "default": HTTP_PORT, "help": f"Default: {HTTP_PORT}. 0 takes any free one."}
     },

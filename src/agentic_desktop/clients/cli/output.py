@@ -31,7 +31,11 @@ def report(reply: Reply, operation: Operation[Any, Any] | None, as_json: bool, w
     elif operation:
         print(printable(_describe(result_of(operation, reply), reply.data, was_saved)))
     sys.stdout.flush()
-    return _EXIT_STATUS.get(reply.error.code, 1) if reply.error else 0
+    return exit_status(reply.error.code) if reply.error else 0
+
+
+def exit_status(code: str) -> int:
+    return _EXIT_STATUS.get(code, 1)
 
 
 def _describe(result: object, data: dict[str, Any], was_saved: bool) -> str:

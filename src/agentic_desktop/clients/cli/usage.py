@@ -12,6 +12,7 @@ from agentic_desktop.operations.catalog import GROUP_HELP, OPERATIONS
 SUMMARIES = LOCAL_HELP | {name: operation.summary for name, operation in OPERATIONS.items()}
 # What a person needs, in the order in which they need it.
 _FIRST = {
+    "quickstart": "Start here. It does the next four for you, with the clients that it finds.",
     "setup": "Get this desktop ready. It enables nothing.",
     "start": "Show the switch, with agent access disabled.",
     "agents add NAME": "Allow an agent such as claude-code, codex or opencode, and connect it.",

@@ -1,14 +1,10 @@
 """The interface of a package manager."""
 
 import subprocess
-import sys
-from pathlib import Path
 
 from agentic_desktop.model.errors import Code, DesktopError
 from agentic_desktop.model.product import COMMAND, module_command
 from agentic_desktop.platforms.steps import Step
-
-PREFIX = Path(sys.prefix)
 
 
 class Manager:

@@ -2,10 +2,11 @@
 
 from pathlib import Path
 
-from agentic_desktop.install.managers.base import PREFIX, Manager
+from agentic_desktop.install.managers.base import Manager
 from agentic_desktop.install.managers.installers import Script, WindowsInstaller
-from agentic_desktop.install.managers.python_tools import Pipx, UvTool, origin
+from agentic_desktop.install.managers.python_tools import Pipx, UvTool
 from agentic_desktop.install.managers.system_packages import Apt, Dnf, Pacman, W3bs
+from agentic_desktop.model.installation import PREFIX, installed_by, is_tool_of, origin
 from agentic_desktop.model.product import COMMAND, DISTRIBUTION, TITLE
 
 # By the word that a package puts in the file `installed-by`.
@@ -27,13 +28,13 @@ _MARKED = {
 
 
 def find_manager() -> Manager:
-    marker, source = PREFIX / "installed-by", origin()
-    if marker.exists() and (manager := _MARKED.get(marker.read_text(encoding="utf-8").strip())):
+    if manager := _MARKED.get(installed_by()):
         return manager
+    source = origin()
     if not Path(__file__).resolve().is_relative_to(PREFIX.resolve()) and source.get("dir_info", {}).get("editable"):
         return Manager("a source checkout", f"Run `{COMMAND} quit`, then use git.", "Delete the checkout.")
     for name, kind in (("uv tool", UvTool), ("pipx", Pipx)):
-        if kind.RECEIPT.exists() and PREFIX.name == DISTRIBUTION:
+        if is_tool_of(kind.RECEIPT):
             title = f"{name} with a path or a URL" if source else name
             return kind(title, f"Give the path or URL of that version to `{name} install`.")
     installing = f"Run `{COMMAND} quit`, then install it as you did before."

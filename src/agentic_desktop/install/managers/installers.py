@@ -6,11 +6,12 @@ import tempfile
 from functools import partial
 from pathlib import Path
 
-from agentic_desktop.install.managers.base import PREFIX, Manager
+from agentic_desktop.install.managers.base import Manager
 from agentic_desktop.install.managers.replacing import undoable, unlocking
 from agentic_desktop.install.plan import command
 from agentic_desktop.install.releases import INSTALLER, PUBLISHER_FILE, Publisher
 from agentic_desktop.model.errors import Code, DesktopError
+from agentic_desktop.model.installation import PREFIX
 from agentic_desktop.model.product import COMMAND, TITLE, VERSION
 from agentic_desktop.platforms.steps import Step, removals
 

@@ -2,15 +2,15 @@
 
 import json
 import shlex
-from importlib import metadata
 from typing import Any
 
 import tomlkit
 
-from agentic_desktop.install.managers.base import PREFIX, Manager
+from agentic_desktop.install.managers.base import Manager
 from agentic_desktop.install.managers.replacing import undoable, unlocking
 from agentic_desktop.install.plan import command
 from agentic_desktop.model.errors import Code, DesktopError
+from agentic_desktop.model.installation import PIPX_RECEIPT, UV_RECEIPT, origin
 from agentic_desktop.model.product import DISTRIBUTION
 from agentic_desktop.platforms.steps import Step
 from agentic_desktop.system import FACTS
@@ -19,7 +19,7 @@ from agentic_desktop.system import FACTS
 class UvTool(Manager):
     """A pin is `==VERSION` in uv's receipt. Setting it by `uv tool install` would lose the index and the extras."""
 
-    RECEIPT = PREFIX / "uv-receipt.toml"
+    RECEIPT = UV_RECEIPT
 
     def is_pinned(self) -> bool:
         return str(self._requirement()[1].get("specifier", "")).startswith("==")
@@ -56,7 +56,7 @@ class UvTool(Manager):
 
 
 class Pipx(Manager):
-    RECEIPT = PREFIX / "pipx_metadata.json"
+    RECEIPT = PIPX_RECEIPT
     moves_launcher = True  # And it would refuse to replace a copy that we made.
 
     def is_pinned(self) -> bool:
@@ -88,9 +88,3 @@ class Pipx(Manager):
 
     def _package(self) -> Any:
         return json.loads(self.RECEIPT.read_bytes())["main_package"]
-
-
-def origin() -> Any:
-    """The path or URL that we were installed from, if any. An index's package of our name may then be a stranger's."""
-    found = next(iter(metadata.distributions(name=DISTRIBUTION)), None)
-    return json.loads((found.read_text("direct_url.json") if found else None) or "{}")

@@ -6,8 +6,9 @@ from functools import partial
 from pathlib import Path
 
 from agentic_desktop.install.managers import locked_files
-from agentic_desktop.install.managers.base import PREFIX, Manager
+from agentic_desktop.install.managers.base import Manager
 from agentic_desktop.model.errors import Code, DesktopError
+from agentic_desktop.model.installation import PREFIX
 from agentic_desktop.model.product import DISTRIBUTION
 from agentic_desktop.platforms.steps import Step
 from agentic_desktop.system import FACTS
