@@ -1,7 +1,7 @@
 #!/bin/sh
 # Installs Agentic Desktop Layer for this user, on Linux or macOS. It starts and enables nothing.
 #
-#   sh install.sh [--version VERSION] [--extras browser,calendar,certify,mail,ocr,scripts]
+#   sh install.sh [--version VERSION] [--extras browser,calendar,certify,documents,mail,ocr,scripts]
 #
 # A release's manifest is signed with the key below. It has the hash of each of the release's files, and those
 # have the hash of each dependency. The program goes to ~/.local/lib/agentic-desktop-layer, and a link to
@@ -136,7 +136,7 @@ main() {
     fi
     verify_files
     install_files
-    echo "Installed $NAME $version. Nothing is running or enabled. Next: w3bs-desktop setup"
+    echo "Installed $NAME $version. Nothing is running or enabled. Next: w3bs-desktop quickstart"
     command -v w3bs-desktop >/dev/null || echo "First add ${link%/*} to your PATH."
 }
 

@@ -9,7 +9,7 @@ from pathlib import Path
 from builder.project import UV, WHEEL, run
 
 # Not `ocr` or `scripts`: docs/licences.md says why.
-EXTRAS = ("browser", "calendar", "certify", "documents", "http", "mail")
+EXTRAS = ("browser", "calendar", "certify", "documents", "mail")
 # What the control loads of Qt. The rest goes, as some of it is under the GPL alone.
 _QT_MODULES = "Core|DBus|Gui|OpenGL|Svg|WaylandClient|Widgets|WlShellIntegration|XcbQpa"
 _QT_KEPT = re.compile(

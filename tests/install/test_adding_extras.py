@@ -32,18 +32,17 @@ def test_the_printed_line_adds_an_extra_and_keeps_the_others(folder):
         assert (done := run(line)).returncode == 0, done.stderr
 
     def add_extra_for(command):
-        succeed(re.search(r"extra\.\nhint: Run `(uv .+)`", run(command).stderr)[1])
+        succeed(re.search(r"extra\.\s(?:hint: )?Run `(uv .+)`", run(command).stderr)[1])
 
     succeed(f"uv build --wheel --out-dir 'my downloads' '{CHECKOUT}'")
     succeed(f"uv tool install --python '{sys.executable}' {folder}/my*/*.whl")
-    assert [name for name in ("mcp", "pypdf", "lxml") if run(f"{python} -c 'import {name}'").returncode == 0] == []
+    missing = [
+        name for name in ("lxml", "openai", "pypdf", "uvicorn") if run(f"{python} -c 'import {name}'").returncode
+    ]
+    assert missing == ["lxml", "openai"]
 
     add_extra_for(f"{COMMAND} certify")
-    add_extra_for(f"{COMMAND} http serve --port 0")
+    add_extra_for(importing := f"{python} -c 'from agentic_desktop.computer_use import OpenAIComputer'")
 
     assert "No case has" in run(f"{COMMAND} certify --only nothing-at-all").stderr
-    serving = [folder / "bin" / COMMAND, "http", "serve", "--port", "0"]
-    with subprocess.Popen(serving, env=environ, stdout=subprocess.PIPE, text=True) as server:
-        first = server.stdout.readline()
-        server.kill()
-    assert first.startswith("Serving http://127.0.0.1")
+    succeed(importing)

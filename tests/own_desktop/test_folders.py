@@ -53,7 +53,7 @@ def test_ordinary_work_gives_the_same_files_as_outside_and_the_trash_is_the_user
 
     (granted / "old.txt").write_text("old")
     assert output(agent, "gio", "trash", str(granted / "old.txt")) == ""
-    assert not (granted / "old.txt").exists()
+    assert described(granted) == described(tmp_path)
     users.allowed(lambda: users.agent.agents.update("working", allow="files_read,files_write"))
     agent.files.restore(str(granted / "old.txt"))
     assert (granted / "old.txt").read_text() == "old"

@@ -62,9 +62,9 @@ def test_each_extra_is_known_by_modules_that_it_brings():
 
 def test_uv_keeps_the_pin_the_index_and_other_packages_but_shows_no_password(line):
     receipt = f"""[tool]
-        requirements = [{{name = "{DISTRIBUTION}", extras = ["http"], specifier = "==0.1.0"}}, {{name = "adapter"}}]
+        requirements = [{{name = "{DISTRIBUTION}", extras = ["certify"], specifier = "==0.1.0"}}, {{name = "adapter"}}]
         options.index = [{{url = "https://me:secret@example.org/simple", default = true}}]"""
-    wanted = f"{DISTRIBUTION}[http,mail,ocr]==0.1.0", "--with", "adapter", "--default-index"
+    wanted = f"{DISTRIBUTION}[certify,mail,ocr]==0.1.0", "--with", "adapter", "--default-index"
     assert line(uv=receipt) == ["uv", "tool", "install", *wanted, "https://example.org/simple"]
 
 

@@ -25,7 +25,7 @@ from agentic_desktop.model.accounts import Account
 from agentic_desktop.model.errors import Code, DesktopError
 from agentic_desktop.model.locations import Locations
 from agentic_desktop.model.product import COMMAND, WORKER_MODULE
-from agentic_desktop.own_desktop.address import existing
+from agentic_desktop.own_desktop.address import Address, existing
 from agentic_desktop.platforms import desktop_steps
 from agentic_desktop.platforms.steps import Step, removals
 
@@ -95,8 +95,15 @@ def _own_steps(locations: Locations, notes: list[str], is_unattended: bool) -> l
     elif profiles.is_dir() and any(profiles.iterdir()):
         notes.append(f"The agents' browser profiles stay in {profiles}, with their sign-ins.")
     if is_unattended and desktops:
+        steps.append(Step("Withdraw the folders of the agents' own desktops", partial(_withdraw_folders, desktops)))
         notes.append(f"The agents' own desktops stay in {locations.own_desktops}. Those that run end at a restart.")
     return steps + removals(locations.token("any").parent, locations.consent, last_update())
+
+
+def _withdraw_folders(desktops: list[Address]) -> None:
+    for mounted in (desktop.mounted for desktop in desktops):
+        for folder in mounted.served:
+            mounted.withdraw(folder)
 
 
 def _program_steps(notes: list[str]) -> list[Step]:

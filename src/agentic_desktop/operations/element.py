@@ -5,6 +5,7 @@ from typing import Annotated
 from msgspec import Meta, Struct
 
 from agentic_desktop.model.elements import Element, ElementState, Identifiers, Role
+from agentic_desktop.model.errors import Code, DesktopError
 from agentic_desktop.model.geometry import Rect
 from agentic_desktop.model.keys import Axis
 from agentic_desktop.model.policies import Permission
@@ -205,7 +206,12 @@ class SelectElement(WithFallback):
             if target.before.role == "tab" and target.real.via != "mouse" and not await target.wait_for(is_selected):
                 await target.click()
 
-        done = await target.ensure("selected", is_selected, select)
+        try:
+            done = await target.ensure("selected", is_selected, select)
+        except DesktopError as error:
+            if error.code != Code.FAILED or not await selection.is_untold(target):
+                raise
+            return target.done(note="This application does not say which tab is selected. Read the window to see.")
         done.note = done.note or await selection.note_on_others(target)
         return done
 

@@ -21,6 +21,8 @@ from agentic_desktop.own_desktop.folders import MountedFolders
 
 # A hidden entry that a program creates is stored under this prefix, where none of the user's tools looks for it.
 PRIVATE = ".own-desktop"
+# A file manager makes a trash at the top of the mount. It is kept with the desktop, and files go to the user's instead.
+_TRASH = "/.Trash-"
 _TRASHED = re.compile(r"(/\.Trash-\d+)/files/([^/]+)")
 _ACL, _RENAME_NOREPLACE, _UTIME_NOW, _UTIME_OMIT = "system.posix_acl_access", 1, (1 << 30) - 1, (1 << 30) - 2
 _OPEN_FLAGS = os.O_ACCMODE | os.O_CREAT | os.O_EXCL | os.O_TRUNC | os.O_APPEND | os.O_SYNC
@@ -182,7 +184,8 @@ class GrantedFolder:
         if changing and not _is_private(path) and not self._mounted.allows_changes:
             raise _error(errno.EROFS)
         # From the root each time: the grant is of a path, and the user may move the folder or make it anew.
-        *parents, name = *self._folder.split("/")[1:], *map(_stored, path[1:].split("/"))
+        top = os.path.realpath(self._mounted.records.parent) if path.startswith(_TRASH) else self._folder
+        *parents, name = *top.split("/")[1:], *map(_stored, path[1:].split("/"))
         folder = os.open("/", os.O_PATH)
         try:
             for parent in parents:

@@ -8,6 +8,7 @@ from agentic_desktop.conformance import scene
 from agentic_desktop.conformance.stage import refused, until
 from agentic_desktop.model.errors import Code
 from support import samples
+from support.editors import editor
 
 WINDOW = f"title:{samples.TITLE}"
 NAME, FIELD = 'textbox "Name"', 'textbox "Field"'
@@ -139,3 +140,12 @@ def test_a_pages_first_drag_arrives(stage, browser):
         for drops in ("1", "2"):
             stage.agent.mouse.drag(from_='button "Card"', to='button "Done"', window=WINDOW, focus=True)
             reports(state, "drops", drops)
+
+
+def test_a_tab_that_never_says_that_it_is_selected_is_no_failure(stage):
+    with editor(stage, "gnome-text-editor") as opened:
+        stage.agent.keyboard.shortcut(window=opened.window, keys="Ctrl+T")
+        stage.agent.wait.window("title:New Document")
+        selected = stage.agent.element.select("tab nth=1", window=opened.window)
+        assert (selected.verification, "does not say" in selected.note) == ("unverified", True)
+        stage.agent.wait.element('textbox value~"first"', window=opened.window)

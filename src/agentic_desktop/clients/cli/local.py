@@ -83,7 +83,6 @@ def _is_configured(agent: str) -> bool:
 
 def _serve_http(options: _Options) -> int:
     _release_launcher()
-    extras.require("http", "Serving HTTP")
     from agentic_desktop.clients.http import gateway
 
     listener = gateway.listen(options["port"])

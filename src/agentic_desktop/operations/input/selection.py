@@ -22,6 +22,14 @@ async def note_on_others(target: ElementTarget) -> str | None:
     return f"Also selected: {names}. `mouse click` selects one alone." if others else None
 
 
+async def is_untold(target: ElementTarget) -> bool:
+    """Whether it is a tab in a list that marks none as selected, as libadwaita's do."""
+    if target.before.role != "tab" or not (tree := await WindowTree.if_open(target.context, target.window)):
+        return False
+    lists = [each for each in tree.root.walk() if each.role == "tablist" and _holds(each, target.before)]
+    return bool(lists) and not any("selected" in each.states for each in lists[-1].walk())
+
+
 def _of_other_rows(cells: list[Element], item: Element, tree: WindowTree, views: list[Element]) -> list[Element]:
     """A whole row is selected with any of its cells."""
     if row := next((each for each in tree.root.walk() if each.role == "row" and _holds(each, item)), None):

@@ -10,12 +10,7 @@ from typing import BinaryIO
 
 from agentic_desktop.connectors.files.confinement import OpenPath
 from agentic_desktop.connectors.files.documents import packages
-from agentic_desktop.connectors.files.documents.notation import (
-    MAX_CHARACTERS,
-    UnreadableError,
-    require_libraries,
-    require_room,
-)
+from agentic_desktop.connectors.files.documents.notation import MAX_CHARACTERS, UnreadableError, require_room
 from agentic_desktop.connectors.files.refusals import refusal
 from agentic_desktop.connectors.files.text import start_of
 from agentic_desktop.connectors.files.threads import AbandonedError, checkpoint
@@ -95,7 +90,6 @@ def _lines_of(file: BinaryIO) -> Iterator[str]:
     """The document's lines, parsed lazily. The file need not stay open for that."""
     start = start_of(file, 8)
     if start.startswith(_PDF):
-        require_libraries()
         from agentic_desktop.connectors.files.documents import pdf
 
         if len(content := file.read(MAX_PARSED_BYTES + 1)) > MAX_PARSED_BYTES:

@@ -4,8 +4,6 @@ import itertools
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from agentic_desktop.model import extras
-
 MAX_CHARACTERS = 32_000_000
 TRACKED = "[Tracked changes are shown as if they were accepted.]"
 PRINTED_MARGINS = "[Printed headers and footers, not read]"
@@ -36,11 +34,6 @@ PLAIN = Formatting()
 
 def has_scans(text: str) -> bool:
     return NO_TEXT in text or PAGE_PICTURE in text
-
-
-def require_libraries() -> None:
-    if reason := extras.why_missing("documents", "Reading it"):
-        raise UnreadableError(f"is a document. {reason.removesuffix('.')}")
 
 
 def require_room(characters: int) -> None:

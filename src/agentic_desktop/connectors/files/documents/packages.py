@@ -6,8 +6,9 @@ import zipfile
 from collections.abc import Iterator
 from typing import BinaryIO
 
-from agentic_desktop.connectors.files.documents.notation import UnreadableError, require_libraries
+from agentic_desktop.connectors.files.documents.notation import UnreadableError
 from agentic_desktop.connectors.files.threads import checkpoint
+from agentic_desktop.model import extras
 
 MAX_UNPACKED_BYTES = 64 << 20
 MAX_PARTS = 10_000
@@ -24,7 +25,8 @@ def lines_of(file: BinaryIO) -> Iterator[str]:
             raise UnreadableError("is an archive, or a document of a kind that is not read")
         if len(names) > MAX_PARTS:
             raise UnreadableError(f"has more than {MAX_PARTS:,} parts")
-        require_libraries()
+        if reason := extras.why_missing("documents", "Reading it"):
+            raise UnreadableError(f"is an office document. {reason.removesuffix('.')}")
         lines: Iterator[str] = importlib.import_module(f"{__package__}.{reader}").lines_of(_unpacked(archive))
         return lines
 
