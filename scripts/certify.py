@@ -200,7 +200,7 @@ def read_results(desktop: str) -> compatibility_page.Results:
         for name, case in (cases_in(report) | again).items():
             for row in rows_of(name):
                 passed[row].append(is_good(case))
-            if "test_conformance" in name.split("."):
+            if "test_conformance" in name.split(".") and "own_desktop" not in name.split("."):
                 conformance.append(is_good(case))
     return compatibility_page.Results(passed, conformance, retried, versions(desktop))
 

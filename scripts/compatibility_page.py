@@ -57,6 +57,7 @@ TESTS = {
     "test_mail": "Mail: Dovecot and aiosmtpd, and fakes of Gmail and Graph",
     "test_calendar": "Calendars: Radicale, and fakes of Google Calendar and Graph",
     "test_accounts": "Accounts: gnome-keyring, TLS, and OAuth against the fakes",
+    "own_desktop": "An agent's own desktop, started from this one",
     "clients": "Claude Code, Codex and OpenCode, with a scripted model",
     "windows": "The Windows adapter's parts and connectors, partly against fakes",
     "other": "Selectors, batches, windows, captures, consent and the switch",

@@ -49,7 +49,7 @@ jobs:
         run: |
           import importlib, pkgutil
 
-          for name in ("cocoa", "adapters.macos", "control.macos", "install.macos"):
+          for name in ("platforms.macos", "connectors.files.macos"):
               package = importlib.import_module(f"agentic_desktop.{name}")
               for module in pkgutil.walk_packages(package.__path__, f"{package.__name__}."):
                   importlib.import_module(module.name)

@@ -45,7 +45,7 @@ function relay(program) {
 
 function explain(problem) {
   const text =
-    `${problem} Then they run \`@COMMAND@ start\`, \`@COMMAND@ agents add ${AGENT} --policy desktop\` and ` +
+    `${problem} Then they run \`@COMMAND@ start\`, \`@COMMAND@ agents add ${AGENT} --policy desktop --other-apps ask\` and ` +
     "`@COMMAND@ enable`, and restart Claude Desktop.";
   const tool = {
     name: "status",

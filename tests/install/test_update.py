@@ -8,6 +8,7 @@ import zipfile
 import pytest
 
 from agentic_desktop.conformance.stage import stage  # noqa: F401
+from agentic_desktop.own_desktop.address import Address
 from support.releases import NEW, OLD, layer_files, wheel
 from support.rigs.reference import ReferenceRig
 from support.rigs.session import run_cli
@@ -36,6 +37,10 @@ def test_access_ends_and_a_wider_built_in_policy_reaches_no_agent(by_uv, user, s
     assert "observe" in [agent["policy"] for agent in before]
     assert user.reply("update", "--dry-run")["data"]["steps"][0] == "Stop the layer"
     assert user.reply("update")["error"]["code"] == "approval_required"
+    (desktop := Address.of(stage.rig.locations, "own")).home.mkdir(parents=True)
+    with desktop.listen() as running:
+        running.listen()
+        assert user.reply("update", "--yes")["error"]["code"] == "busy"
     assert (user.version(), user.reply("status")["data"]["state"]) == (OLD, "enabled")
 
     assert user.reply("update", "--yes")["data"]["version"] == NEW

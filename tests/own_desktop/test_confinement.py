@@ -92,6 +92,8 @@ def test_t11_it_reaches_only_the_granted_origins_and_only_while_enabled(users, n
 def test_the_browser_commands_open_their_window_there(users, new_agent, site):
     agent, _ = new_agent("browsing", allow="browser", origins=site)
     before = users.agent.windows.list().windows
+    with refused(Code.UNSUPPORTED):
+        agent.browser.open(site, humans_profile=True)
     agent.browser.open(site, visible=True, timeout=90)
     assert "welcome" in str(agent.browser.text())
     until(lambda: any("Site" in window.title for window in agent.windows.list().windows), "its window")

@@ -67,9 +67,9 @@ def test_t14_a_hidden_entry_that_a_program_makes_is_none_that_the_users_tools_re
     (tmp_path / ".env").write_text("secret")
     agent, _ = new_agent("planting", allow="run", folders=[str(tmp_path)])
     plant = "mkdir -p .git/hooks; echo a >.git/hooks/x; echo b >b; mv b .mcp.json; ln -s x .envrc; echo mine >.env"
-    seen = output(agent, "sh", "-ec", f"cd {tmp_path}; {plant}; cat .env .mcp.json; LC_ALL=C ls -A")
-    assert seen.split() == ["mine", "b", ".env", ".envrc", ".git", ".mcp.json"]
-    assert [path.name for path in tmp_path.iterdir() if not path.name.startswith(".own-desktop.")] == [".env"]
+    seen = output(agent, "sh", "-ec", f"cd {tmp_path}; {plant}; >opencode.json; cat .env .mcp.json; LC_ALL=C ls -A")
+    assert seen.split() == ["mine", "b", ".env", ".envrc", ".git", ".mcp.json", "opencode.json"]
+    assert [path.name for path in tmp_path.iterdir() if not path.name.startswith(".own-desktop")] == [".env"]
     assert (tmp_path / ".env").read_text() == "secret"
 
 

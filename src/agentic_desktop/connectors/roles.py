@@ -74,7 +74,7 @@ def _provide_scripts(adapter: Adapter, closing: AsyncExitStack) -> None:
 
 def _provide_video(adapter: Adapter, environ: Mapping[str, str]) -> None:
     if not (program := shutil.which("ffmpeg")):
-        return adapter.lack("video", "Videos need the program ffmpeg, which is not installed.")
+        return adapter.lack("video", "Videos need the program ffmpeg. Install it, then disable and enable access.")
     from agentic_desktop.connectors.video import FfmpegEncoder
 
     return adapter.provide("video", FfmpegEncoder(program, environ), "MP4 and WebM, by ffmpeg.")

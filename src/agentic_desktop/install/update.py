@@ -19,6 +19,7 @@ from agentic_desktop.model.errors import Code, DesktopError
 from agentic_desktop.model.locations import Locations, make_private
 from agentic_desktop.model.product import COMMAND, VERSION
 from agentic_desktop.model.text import quoted
+from agentic_desktop.own_desktop.address import existing
 from agentic_desktop.platforms.steps import Step
 
 
@@ -52,6 +53,8 @@ def update(options: UpdateOptions) -> Updated:
     outcome.steps = [step.description for step in steps]
     if options.dry_run:
         return outcome
+    if options.changes_version:
+        _require_no_own_desktop()
     if goes_back:  # An agent can pass --yes too.
         question = f"Go back from {VERSION}? An older version may have faults that have since been fixed."
         hint = "The user can run this in a terminal, without --json. --yes does not cover it."
@@ -88,6 +91,13 @@ def _check(options: UpdateOptions) -> None:
         raise DesktopError(Code.INVALID, "Give a version or --rollback, not both.", hint)
     if options.unpin and (options.pin or options.rollback):
         raise DesktopError(Code.INVALID, "--unpin cannot go with --pin or --rollback, which both pin.", hint)
+
+
+def _require_no_own_desktop() -> None:
+    """One runs from the files that are replaced, so nobody could reach its unsaved work afterwards."""
+    if running_there := [each.folder.name for each in existing(Locations.of(os.environ)) if each.pid()]:
+        hint = f"Save its work, and close it with `{COMMAND} desktops close {running_there[0]}`."
+        raise DesktopError(Code.BUSY, f"The own desktop of {running_there[0]} is running.", hint)
 
 
 def _plan(options: UpdateOptions, manager: Manager, was_pinned: bool, goes_back: bool) -> list[Step]:

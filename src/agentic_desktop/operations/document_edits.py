@@ -110,7 +110,7 @@ class ReplaceInDocument(_AtPlace, kw_only=True):
 
 
 class DeleteFromDocument(_AtPlace):
-    """Delete a match, a paragraph, a cell's row, a table or a slide."""
+    """Delete a match, a paragraph, a cell's row, a table, a shape or a slide."""
 
     PHRASE = "Delete a part of a document"
 

@@ -214,7 +214,7 @@ class CopyFile(Write):
 
 
 class MoveFile(Write):
-    """Move or rename either."""
+    """Move or rename a file or a folder."""
 
     PHRASE = "Move {path:a file or a folder}"
 
@@ -226,7 +226,7 @@ class MoveFile(Write):
 
 
 class TrashFile(Write):
-    """Move either to the trash."""
+    """Move a file or a folder to the trash."""
 
     PHRASE = "Move {path:a file or a folder} to the trash"
 

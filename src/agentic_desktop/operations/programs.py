@@ -19,7 +19,8 @@ from agentic_desktop.operations.results import Acted, WindowInfo, verified_if
 Pid = Annotated[int, Meta(ge=1, le=1 << 32, description="As `run` gave it. By default, the last.")]
 _Word = Annotated[str, Meta(max_length=100_000)]
 _ARGV = Meta(min_length=1, max_length=1000, description="The program and its arguments, after `--`.")
-_FOLDER = Meta(max_length=4000, description="Where it runs. By default, where you do.", extra_json_schema=PATHS)
+_WHERE = "Where it runs. By default, where you do, or in an own desktop's home."
+_FOLDER = Meta(max_length=4000, description=_WHERE, extra_json_schema=PATHS)
 _END_SECONDS = 3.0
 _FIRST_REPLY_CHARACTERS = 3000
 

@@ -17,9 +17,10 @@ from pathlib import Path, PurePath
 os.environ["FUSE_LIBRARY_NAME"] = "fuse3"  # libfuse 2 cannot serve a mount that it did not make.
 import mfusepy
 
+from agentic_desktop.model.protected_names import PROTECTED_NAMES
 from agentic_desktop.own_desktop.folders import MountedFolders
 
-# A hidden entry that a program creates is stored under this prefix, where none of the user's tools looks for it.
+# A hidden or protected name that a program creates is stored under this prefix, where the user's tools do not look.
 PRIVATE = ".own-desktop"
 # A file manager makes a trash at the top of the mount. It is kept with the desktop, and files go to the user's instead.
 _TRASH = "/.Trash-"
@@ -63,7 +64,7 @@ class GrantedFolder:
         yield from (".", "..")
         with self._pinned(path) as pinned, os.scandir(pinned) as entries:
             for entry in entries:
-                name = entry.name.removeprefix(PRIVATE)
+                name = re.sub(f"^{re.escape(PRIVATE)}-?", "", entry.name)
                 kind = stat.S_IFLNK if entry.is_symlink() else stat.S_IFDIR if entry.is_dir() else stat.S_IFREG
                 if _stored(name) == entry.name and (kind != stat.S_IFREG or entry.is_file()):
                     yield name, {"st_mode": kind, "st_ino": entry.inode()}, 0
@@ -214,11 +215,13 @@ class _Server(mfusepy.FUSE):  # type: ignore[misc]
 
 
 def _stored(name: str) -> str:
-    return PRIVATE + name if name.startswith(".") else name
+    if name.startswith("."):
+        return PRIVATE + name
+    return f"{PRIVATE}-{name}" if name.casefold() in PROTECTED_NAMES else name
 
 
 def _is_private(path: str) -> bool:
-    return "/." in path
+    return any(_stored(name) != name for name in path.split("/"))
 
 
 def _require_users_attribute(name: str) -> None:

@@ -109,7 +109,7 @@ def parser_for(operation: Operation[Any, Any]) -> Parser:
             explanation = f"Read the {name} from a text file, or - for standard input, to keep it out of history."
             parser.add_argument("--from-file", metavar="FILE", help=explanation)
     if {"image", "frames", "observed", "recording", "content"}.intersection(operation.result.__struct_fields__):
-        parser.add_argument("--output", metavar="FILE", help="Save the image, or what it prints, to a file.")
+        parser.add_argument("--output", metavar="FILE", help="Save the image, the video or what it prints to a file.")
     elif operation.name == "record start":
         parser.add_argument("--output", metavar="FILE", help="Where `record stop` is to save it, such as task.mp4.")
     return parser

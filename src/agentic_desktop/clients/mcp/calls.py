@@ -30,7 +30,8 @@ def call_tool(
         return result_for(None, Reply(ok=False, error=error.fault()))
     reply = connection.call(operation, resolved, cancellation)
     if agent and reply.error and reply.error.code == Code.DENIED and "agents add NAME" in reply.error.hint:
-        reply.error.hint = f"Tell the user to run `{COMMAND} agents add {agent} --policy desktop`, and to allow it."
+        adding = f"{COMMAND} agents add {agent} --policy desktop --other-apps ask"
+        reply.error.hint = f"Tell the user to run `{adding}`, and to allow it."
     return result_for(operation, reply)
 
 

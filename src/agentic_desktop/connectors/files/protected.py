@@ -12,12 +12,8 @@ from agentic_desktop.model.documents import SECRETS_IN_CONFIG, SECRETS_IN_HOME
 from agentic_desktop.model.files import config_home, home_of
 from agentic_desktop.model.locations import Locations
 from agentic_desktop.model.product import COMMAND
+from agentic_desktop.model.protected_names import PROTECTED_NAMES
 
-# Wherever they are: agent clients also take their settings from a project's folder.
-_NAMES = frozenset({
-    ".claude", ".claude.json", ".codex", ".cursor", ".gemini", ".mcp.json", ".opencode", ".vscode", "opencode.json",
-    "opencode.jsonc", ".git", ".ssh", ".gnupg", ".trash", ".hg",
-})  # fmt: skip
 _IN_HOME = (
     # Shells, and the programs that they find first
     ".bash_aliases", ".bash_completion", ".bash_login", ".bash_logout", ".bash_profile", ".bashrc", ".bashrc.d",
@@ -45,7 +41,9 @@ def _places(environ: Mapping[str, str]) -> Iterator[str | Path]:
     yield from (path for path in sys.path if Path(path).is_absolute())
     yield from (site.getusersitepackages(), Path(sys.executable).with_name(COMMAND))
     yield sys.prefix if sys.prefix != sys.base_prefix else sys.executable
-    yield from (home / name for name in (*_IN_HOME, *_NAMES, *system.places.NAMES))  # Each may be a link to elsewhere.
+    yield from (
+        home / name for name in (*_IN_HOME, *PROTECTED_NAMES, *system.places.NAMES)
+    )  # Each may be a link to elsewhere.
     yield from (config_home(environ) / name for name in _IN_CONFIG)
     yield from system.places.protected(environ)
     yield from filter(None, map(environ.get, _VARIABLES))
@@ -78,14 +76,14 @@ class Protected:
 
     def covers(self, path: PurePath) -> bool:
         parts = _parts(path)
-        is_named = not (_NAMES.isdisjoint(parts) and system.places.NAMES.isdisjoint(parts))
+        is_named = not (PROTECTED_NAMES | system.places.NAMES).isdisjoint(parts)
         return is_named or any(parts[: n + 1] in self._places for n in range(len(parts)))
 
     def is_stem(self, path: PurePath) -> bool:
         """Whether adding an extension would make it a protected place."""
         *folder, name = _parts(path)
         beside = (place[-1] for place in self._places if list(place[:-1]) == folder)
-        return any(other != name == PurePath(other).stem for other in (*_NAMES, *beside))
+        return any(other != name == PurePath(other).stem for other in (*PROTECTED_NAMES, *beside))
 
     def is_ancestor(self, path: PurePath) -> bool:
         return _parts(path) in self._ancestors

@@ -163,10 +163,17 @@ class DesktopsPage(Page):
         home = self._home
         if not (source := await pick_file(self, "Fetch a file", home)):
             return None
+        await asyncio.to_thread(_require_file_in, home, Path(source))
         if not (target := await pick_path(self, "Save it as", save_as=Path(source).name)):
             return None
         await asyncio.to_thread(_copy, Path(source), Path(target), "wb")
         return f"Saved to {target}."
+
+
+def _require_file_in(home: Path, path: Path) -> None:
+    """A link of the agent's would pass one of the user's own files off as its work."""
+    if not (path.resolve().is_relative_to(home.resolve()) and path.is_file()):
+        raise DesktopError(Code.INVALID, "That is no file of that desktop's home.", "Choose another.")
 
 
 def _copy(source: Path, target: Path, mode: str) -> None:

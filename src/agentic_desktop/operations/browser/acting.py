@@ -102,6 +102,9 @@ class OpenPage(Write):
     humans_profile: Annotated[bool, Meta(description="Start it signed in as the user.")] = False
 
     def check(self, context: Context) -> None:
+        if self.humans_profile and context.policy.has_own_desktop:
+            hint = "Leave out `humans_profile`, and use `ask` for a sign-in."
+            raise DesktopError(Code.UNSUPPORTED, "An own desktop has none of the user's profiles.", hint)
         if self.humans_profile:
             context.require(Permission.BROWSER_PROFILE)
 
