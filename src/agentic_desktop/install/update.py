@@ -53,8 +53,7 @@ def update(options: UpdateOptions) -> Updated:
     outcome.steps = [step.description for step in steps]
     if options.dry_run:
         return outcome
-    if options.changes_version:
-        _require_no_own_desktop()
+    _require_no_own_desktop(options)
     if goes_back:  # An agent can pass --yes too.
         question = f"Go back from {VERSION}? An older version may have faults that have since been fixed."
         hint = "The user can run this in a terminal, without --json. --yes does not cover it."
@@ -93,9 +92,10 @@ def _check(options: UpdateOptions) -> None:
         raise DesktopError(Code.INVALID, "--unpin cannot go with --pin or --rollback, which both pin.", hint)
 
 
-def _require_no_own_desktop() -> None:
+def _require_no_own_desktop(options: UpdateOptions) -> None:
     """One runs from the files that are replaced, so nobody could reach its unsaved work afterwards."""
-    if running_there := [each.folder.name for each in existing(Locations.of(os.environ)) if each.pid()]:
+    running_there = [each.folder.name for each in existing(Locations.of(os.environ)) if each.pid()]
+    if running_there and options.changes_version:
         hint = f"Save its work, and close it with `{COMMAND} desktops close {running_there[0]}`."
         raise DesktopError(Code.BUSY, f"The own desktop of {running_there[0]} is running.", hint)
 

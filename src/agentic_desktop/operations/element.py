@@ -100,6 +100,8 @@ class ClickElement(WithFallback):
         await target.click()
         role, was = target.before.role, _CLICK_STATES.intersection(target.before.states)
         stays_on = role in ("radio", "tab") and was
+        if role == "menuitem" and target.in_popup and await target.menu_stays_open():
+            return target.done(note="A menu is still open, and would take the next click. Escape closes it.")
         if role not in _TWO_STATE_ROLES or stays_on:
             return target.done()
         if after := await target.wait_for(lambda now: _CLICK_STATES.intersection(now.states) != was):

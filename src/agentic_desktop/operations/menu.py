@@ -15,7 +15,7 @@ from agentic_desktop.operations import phrases
 from agentic_desktop.operations.context import Context
 from agentic_desktop.operations.declaration import Action, Arguments, Effect, Group, Operation, invalid
 from agentic_desktop.operations.input import app_actions
-from agentic_desktop.operations.input.real_input import Fallback, RealInput, Via
+from agentic_desktop.operations.input.real_input import Fallback, RealInput, Via, has_open_menu
 from agentic_desktop.operations.observation.trees import WindowTree
 from agentic_desktop.operations.observation.waiting import change_sources, poll_until, wait_until
 from agentic_desktop.operations.paging import Offset, Paged, page
@@ -277,6 +277,8 @@ async def _close(real: RealInput, opener: Element, may_escape: bool = True) -> b
         if not (may_escape and await real.leave_menu_bar()):
             await context.accessibility.perform(opener.handle, "cancel")
         return await poll_until(context, is_closed, bool, 0.5)
+    with suppress(DesktopError):  # It may never have opened.
+        return await is_closed() and not await has_open_menu(context, window)
     return False
 
 

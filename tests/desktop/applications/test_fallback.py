@@ -1,5 +1,6 @@
 """Where accessibility has no exact way, a command uses real input, judged by what the application reports."""
 
+import sys
 from contextlib import contextmanager
 
 import pytest
@@ -149,3 +150,32 @@ def test_a_tab_that_never_says_that_it_is_selected_is_no_failure(stage):
         selected = stage.agent.element.select("tab nth=1", window=opened.window)
         assert (selected.verification, "does not say" in selected.note) == ("unverified", True)
         stage.agent.wait.element('textbox value~"first"', window=opened.window)
+
+
+_SHARED_ACTION = """
+from PySide6 import QtCore, QtWidgets
+application, window = QtWidgets.QApplication([]), QtWidgets.QMainWindow(windowTitle="Shared action")
+shared = window.menuBar().addMenu("File").addAction("Shared")
+def show_menu(at):
+    menu = QtWidgets.QMenu(window)
+    menu.addAction(shared)
+    menu.addAction("Rename", lambda: window.setWindowTitle("Renamed"))
+    menu.popup(window.mapToGlobal(at))
+window.setContextMenuPolicy(QtCore.Qt.ContextMenuPolicy.CustomContextMenu)
+window.customContextMenuRequested.connect(show_menu)
+window.resize(400, 300)
+window.show()
+application.exec()
+"""
+
+
+def test_a_qt_context_menu_says_that_it_lacks_an_entry_and_that_it_stays_open(stage):
+    agent = stage.agent
+    with samples.running([sys.executable, "-c", _SHARED_ACTION], stage.rig.environ):
+        window = agent.wait.window("title:Shared action").window.id
+        agent.menu.list("File", window=window)
+        agent.mouse.click(window=window, x=200, y=150, button="right", focus=True)
+        agent.wait.element('menuitem "Rename"', window=window)
+        assert "does not expose" in str(agent.inspect(window=window, surface="menu"))
+        assert "still open" in agent.element.click('menuitem "Rename"', window=window).note
+        agent.wait.window("title:Renamed")

@@ -11,10 +11,12 @@ from agentic_desktop.operations.context import Context
 from agentic_desktop.operations.input.real_input import RealInput, Step, Via, WithFallback
 from agentic_desktop.operations.observation.waiting import poll_until
 from agentic_desktop.operations.results import Acted, verified_if
+from agentic_desktop.operations.targeting import targets
 
 # GTK 4 animates a press for a quarter of a second before it acts.
 EFFECT_TIMEOUT = 1.0
 OPENING_TIMEOUT = 3.0
+_CLOSING_TIMEOUT = 0.3
 ROW_ROLES = {"cell", "listitem", "row", "treeitem"}
 _CHECKABLE_ROLES = {"checkbox", "radio", "switch", "togglebutton"}
 
@@ -65,6 +67,15 @@ class ElementTarget:
 
     async def by_mouse(self) -> None:
         await self.real.click(self.before, in_popup=self.in_popup)
+
+    async def menu_stays_open(self) -> bool:
+        """Qt carries out an entry that accessibility presses, and leaves its menu open."""
+
+        async def is_open() -> bool:
+            stack = await self.context.windows.stack()
+            return any(targets.with_popups(each, stack).popups for each in stack if each.id == self.window.id)
+
+        return await poll_until(self.context, is_open, lambda now: not now, _CLOSING_TIMEOUT)
 
     def done(self, verified: bool = False, now: Element | None = None, note: str | None = None) -> ElementChanged:
         states, verification = now.states if now else None, verified_if(verified)

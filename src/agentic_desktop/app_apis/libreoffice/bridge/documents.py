@@ -40,7 +40,7 @@ def document_in(context: Any, title: str, is_focused: bool) -> Document:
             raise RequestError("ambiguous", "Several of LibreOffice's windows have this title.", "Focus the window.")
         frames = [frame for frame in frames if frame == desktop.getActiveFrame()]
     if not frames or not (document := Document(context, frames[0])).kind:
-        raise RequestError("unsupported", "This window shows no document of Writer, Calc or Impress.")
+        raise RequestError("unsupported", f"The window “{title[:80]}” shows no document of Writer, Calc or Impress.")
     return document
 
 
