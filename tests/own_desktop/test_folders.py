@@ -45,7 +45,7 @@ def described(top):
 
 
 def test_ordinary_work_gives_the_same_files_as_outside_and_the_trash_is_the_users(users, new_agent, tmp_path):
-    (granted := Path(users.rig.environ["HOME"], "Granted")).mkdir()
+    (granted := Path(users.rig.environ["HOME"], "Served")).mkdir()
     agent, _ = new_agent("working", allow="run", folders=[str(granted)])
     subprocess.run(["sh", "-c", _WORK, tmp_path], check=True)
     assert output(agent, "sh", "-c", _WORK, str(granted)) == ""
