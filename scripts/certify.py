@@ -116,7 +116,9 @@ SHORT: dict[str, Logins] = {
             but=f"{_STOPS} edit_and_save qt6-wayland tk_takes",
         ),
         *_tasks("AddRows WriteAFileInKonsole"),
-        *_on_own_desktop("test_confinement.py test_folders.py test_view.py TestT13 unsaved soak"),
+        *_on_own_desktop(
+            "test_confinement.py test_view.py ordinary_work hidden_entry follows_the TestT13 unsaved soak"
+        ),
     ],
     "gnome": [
         *_SET_UP,

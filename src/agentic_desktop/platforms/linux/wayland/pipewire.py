@@ -2,6 +2,7 @@
 
 import ctypes
 import struct
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from ctypes import (
@@ -41,8 +42,16 @@ class _Data(Structure):
     )
 
 
+class _Header(Structure):
+    _fields_ = (("flags_and_offset", c_uint32 * 2), ("nanoseconds", c_int64))
+
+
+class _Meta(Structure):
+    _fields_ = (("type", c_uint32), ("size", c_uint32), ("data", POINTER(_Header)))
+
+
 class _Buffer(Structure):
-    _fields_ = (("counts", c_uint32 * 2), ("metas", c_void_p), ("datas", POINTER(_Data)))
+    _fields_ = (("counts", c_uint32 * 2), ("metas", POINTER(_Meta)), ("datas", POINTER(_Data)))
 
 
 _OnParam = CFUNCTYPE(None, c_void_p, c_uint32, c_void_p)
@@ -87,14 +96,16 @@ _pw = load(
 # Numbers from spa/utils/type.h, spa/param/param.h and spa/param/format.h.
 _ID, _INT, _FRACTION, _OBJECT, _CHOICE = 3, 4, 11, 15, 19
 _RANGE, _ENUM = 1, 3
-_FORMAT_OBJECT, _BUFFERS_OBJECT = 0x40003, 0x40004
-_ENUM_FORMAT, _FORMAT, _BUFFERS = 3, 4, 5
+_FORMAT_OBJECT, _BUFFERS_OBJECT, _META_OBJECT = 0x40003, 0x40004, 0x40005
+_ENUM_FORMAT, _FORMAT, _BUFFERS, _META = 3, 4, 5, 6
 _MEDIA_TYPE, _MEDIA_SUBTYPE, _PIXEL_FORMAT, _SIZE, _MAX_FRAMERATE = 1, 2, 0x20001, 0x20003, 0x20005
 _VIDEO, _RAW, _BGRX, _BGRA = 2, 1, 8, 12
-_BUFFER_COUNT = 1
+_BUFFER_COUNT, _META_TYPE, _META_SIZE, _HEADER, _HEADER_BYTES = 1, 1, 2, 1, 32
 _INPUT, _AUTOCONNECT, _MAP_BUFFERS, _CORRUPTED = 0, 1, 4, 1
 # Each frame costs the compositor a copy from the GPU, whether or not anyone looks at it.
 FRAMES_A_SECOND = 30
+# A frame with an old time that nothing has replaced for this long is of a screen that has not changed since.
+_REPLACED_SECONDS = 1.5
 
 
 def _pod(kind: int, *words: int) -> bytes:
@@ -113,10 +124,11 @@ _WANTED_FORMAT = {
     _PIXEL_FORMAT: _pod(_CHOICE, _ENUM, 0, 4, _ID, _BGRX, _BGRX, _BGRA),
     _MAX_FRAMERATE: _pod(_CHOICE, _RANGE, 0, 8, _FRACTION, FRAMES_A_SECOND, 1, 1, 1, FRAMES_A_SECOND, 1),
 }
-_PARAMETERS = (c_char_p * 2)(
+_PARAMETERS = (c_char_p * 3)(
     _object(_FORMAT_OBJECT, _ENUM_FORMAT, _WANTED_FORMAT),
     # With fewer, holding on to one stalls the stream.
     _object(_BUFFERS_OBJECT, _BUFFERS, {_BUFFER_COUNT: _pod(_INT, 4)}),
+    _object(_META_OBJECT, _META, {_META_TYPE: _pod(_ID, _HEADER), _META_SIZE: _pod(_INT, _HEADER_BYTES)}),
 )
 
 
@@ -169,6 +181,7 @@ class _Stream:
     def __init__(self, core: int, node: int):
         self._size = (0, 0)
         self._held: int | None = None
+        self._paused_at = self._resumed_at = 0.0
         self.has_started = False
         role = _pw.pw_properties_new_string(b"media.type=Video media.category=Capture media.role=Screen")
         self._stream = _pw.pw_stream_new(core, b"agentic-desktop-layer", role)
@@ -182,7 +195,7 @@ class _Stream:
         _pw.pw_stream_connect(self._stream, _INPUT, node, _AUTOCONNECT | _MAP_BUFFERS, _PARAMETERS, len(_PARAMETERS))
 
     def copy(self) -> Image.Image | None:
-        if self._held is None:
+        if self._held is None or self._predates_pause(self._held):
             return None
         plane = _first_plane(self._held)
         chunk = plane.chunk.contents
@@ -197,6 +210,14 @@ class _Stream:
                 _pw.pw_stream_queue_buffer(self._stream, self._held)
             self._held = None
             _pw.pw_stream_set_active(self._stream, not paused)
+            now = time.monotonic()
+            self._paused_at, self._resumed_at = now if paused else self._paused_at, now
+
+    def _predates_pause(self, buffer: int) -> bool:
+        """The last frame from before a pause may come again after it, ahead of a new one."""
+        taken = _time_of(buffer)
+        is_old = taken is not None and taken < (self._paused_at + self._resumed_at) / 2
+        return is_old and time.monotonic() < self._resumed_at + _REPLACED_SECONDS
 
     def _on_param(self, _: int, parameter: int, pod: int | None) -> None:
         if parameter == _FORMAT and pod:
@@ -217,6 +238,13 @@ class _Stream:
 
 def _first_plane(buffer: int) -> Any:
     return POINTER(_Buffer).from_address(buffer).contents.datas.contents
+
+
+def _time_of(buffer: int) -> float | None:
+    """By the monotonic clock, if the compositor says."""
+    contents = POINTER(_Buffer).from_address(buffer).contents
+    headers = (meta.data.contents for meta in contents.metas[: contents.counts[0]] if meta.type == _HEADER)
+    return next((header.nanoseconds / 1e9 for header in headers), None)
 
 
 def _size_in(video_format: bytes) -> tuple[int, int]:

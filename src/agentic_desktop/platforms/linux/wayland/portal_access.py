@@ -116,7 +116,7 @@ class PortalAccess:
         node, end = _node_of(session, display), time.monotonic() + FIRST_FRAME_TIMEOUT
         everything = reduce(Rect.union, (other.bounds for other in self._layout))
         while node is not None and session.streams and time.monotonic() < end:
-            await self._pause.end()
+            self._pause.end()
             if image := session.streams and session.streams.newest(node):
                 return image, display.bounds if session.sources[node] else everything
             await asyncio.sleep(0.01)

@@ -6,8 +6,6 @@ from typing import Protocol
 
 # The streams resume this long after the last call of `extend`.
 PAUSE_SECONDS = 0.3
-# A frame that was on its way at the pause may come first. By this time after resuming, a new one has replaced it.
-SETTLE_SECONDS = 0.15
 # After a screenshot, more are likely.
 WANTED_SECONDS = 1.0
 
@@ -19,7 +17,7 @@ class Pausable(Protocol):
 class StreamPause:
     def __init__(self) -> None:
         self._paused: tuple[Pausable, asyncio.TimerHandle] | None = None
-        self._resumed_at = self._wanted_at = -float("inf")
+        self._wanted_at = -float("inf")
 
     def extend(self, streams: Pausable) -> None:
         if self._paused and self._paused[0] is streams:
@@ -31,16 +29,13 @@ class StreamPause:
             streams.set_paused(True)
         self._paused = streams, asyncio.get_running_loop().call_later(PAUSE_SECONDS, self._resume)
 
-    async def end(self) -> None:
+    def end(self) -> None:
         """Call it before taking a frame."""
         self._wanted_at = time.monotonic()
         self._resume()
-        if (left := self._resumed_at + SETTLE_SECONDS - time.monotonic()) > 0:
-            await asyncio.sleep(left)
 
     def _resume(self) -> None:
         if self._paused:
             (streams, timer), self._paused = self._paused, None
             timer.cancel()
             streams.set_paused(False)
-            self._resumed_at = time.monotonic()
