@@ -23,11 +23,13 @@ class Child:
     kill: Callable[[], object]
 
     async def finish(self, timeout: float) -> None:
-        """Wait for it to exit, and kill it if it does not."""
-        await asyncio.wait([self.exited], timeout=timeout)
-        if not self.exited.done():
-            self.kill()
-            await asyncio.wait([self.exited])
+        """Wait for it to exit, and kill it if it does not, or if the wait is cancelled."""
+        try:
+            await asyncio.wait([self.exited], timeout=timeout)
+        finally:
+            if not self.exited.done():
+                self.kill()
+                await asyncio.wait([self.exited])
 
 
 Launcher = Callable[[], Awaitable[Child]]

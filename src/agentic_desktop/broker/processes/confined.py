@@ -72,7 +72,9 @@ class ConfinedSupervisor(Supervisor):
 
     async def stop(self) -> bool:
         await self._close_network()
-        return await super().stop()
+        released = await super().stop()
+        self._pid = None  # Or each further stop would start a worker to try again, with access off.
+        return released
 
     async def recover(self) -> None:
         """A program in there can freeze the display. The next worker then releases the input."""
