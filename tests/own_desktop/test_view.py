@@ -146,14 +146,14 @@ def test_text_and_files_go_in_and_out(stage, users, view):
     until(lambda: clipboard.paste() == "Привет".encode(), "the user's clipboard")
 
     (home / "sent").write_text("in")
-    view.click("Send a file…")
-    view.choose_file("Send a file", "sent")
-    view.says("It is /home/own-desktop/sent")
-    assert (stage.rig.home / "sent").read_text() == "in"
     (stage.rig.home / "link").symlink_to(home / "sent")
     view.click("Fetch a file…")
     view.choose_file("Fetch a file", "link")
     view.says("no file of that desktop's home")
+    view.click("Send a file…")
+    view.choose_file("Send a file", "sent")
+    view.says("It is /home/own-desktop/sent")
+    assert (stage.rig.home / "sent").read_text() == "in"
     (stage.rig.home / "made").write_text("out")
     view.click("Fetch a file…")
     view.choose_file("Fetch a file", "made")
