@@ -128,7 +128,7 @@ class OpenInApp(Action):
 def _require_reachable(context: Context, url: str) -> None:
     """A browser would only blame its proxy."""
     is_outside = origin_of(url) and urlsplit(url).hostname not in ("localhost", "127.0.0.1", "::1")
-    if is_outside and not (is_granted(url, context.policy.origins) or Permission.NETWORK in context.policy.permissions):
+    if is_outside and not (is_granted(url, context.policy.origins) or Permission.NETWORK in context.policy.unasked):
         raise not_granted(url)
 
 

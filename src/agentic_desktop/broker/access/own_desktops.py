@@ -38,7 +38,7 @@ class OwnDesktop:
         # Its result is whether all input is released.
         self.stopping: asyncio.Task[bool] | None = None
         supervisor.on_desktop_lost = self._lost
-        self.gate.on_change.append(self._govern_folders)
+        self.gate.on_change.append(self._update_write_access)
 
     def follow(self, switch: Gate) -> None:
         """Open and close with the switch. A takeover outlasts that: the user may be typing there."""
@@ -58,7 +58,7 @@ class OwnDesktop:
                 await self._start_workers(policy)
             elif not self.supervisor.has_folders(policy.folders):
                 await self.start_sandbox(policy)
-            await self.supervisor.open_network(policy.origins, Permission.NETWORK in policy.permissions)
+            await self.supervisor.open_network(policy.origins, Permission.NETWORK in policy.unasked)
 
     async def start_sandbox(self, policy: Policy) -> None:
         """Start it unless it runs, with exactly the policy's folders. That goes on if the call is cancelled."""
@@ -81,7 +81,7 @@ class OwnDesktop:
         if self.is_in_use:
             self.on_workers_gone()
         self.is_in_use = False
-        self._govern_folders()
+        self._update_write_access()
         self.supervisor.disconnect()
         self.stopping = self.stopping or asyncio.create_task(self._finish_stop())
 
@@ -106,7 +106,7 @@ class OwnDesktop:
             self.stop_workers()
             raise
         self.is_in_use = True
-        self._govern_folders()
+        self._update_write_access()
 
     async def _finish_start(self, folders: tuple[str, ...]) -> None:
         await self.refresh()
@@ -119,7 +119,7 @@ class OwnDesktop:
             if self.is_running and not was_running:
                 self.on_start()
 
-    def _govern_folders(self) -> None:
+    def _update_write_access(self) -> None:
         """Its programs may change the granted folders only while the agent has access or the user has taken over."""
         pause = self.gate.user_pause
         if self.is_in_use or (self.is_running and pause and pause.kind == "takeover"):

@@ -44,7 +44,7 @@ class ToolList:
 
 
 def _own_desktop(policy: Policy) -> str:
-    network = "the internet" if Permission.NETWORK in policy.permissions else ", ".join(policy.origins) or "no network"
+    network = "the internet" if Permission.NETWORK in policy.unasked else ", ".join(policy.origins) or "no network"
     return (
         f" You work on a desktop of your own, which the user can watch. Its home, {OWN_HOME}, lasts. "
         f"Of the user's folders it has {', '.join(policy.folders) or 'none'}, and it reaches {network}."
