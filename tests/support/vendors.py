@@ -3,13 +3,13 @@
 import base64
 import io
 import json
-import threading
 from contextlib import contextmanager
-from http.server import BaseHTTPRequestHandler, HTTPServer
+from http.server import BaseHTTPRequestHandler
 
 from PIL import Image
 
 from agentic_desktop import computer_use
+from support.loopback import serving
 
 # Half of the display's width, so that a point that was not scaled misses.
 SIZE = 640
@@ -31,12 +31,8 @@ def model(replies):
         def log_message(self, *_):
             pass
 
-    with HTTPServer(("127.0.0.1", 0), Handler) as server:
-        threading.Thread(target=server.serve_forever, args=[0.02], daemon=True).start()
-        try:
-            yield f"http://127.0.0.1:{server.server_port}", requests
-        finally:
-            server.shutdown()
+    with serving(Handler) as address:
+        yield address, requests
 
 
 def run_anthropic(stage, *calls):

@@ -1,9 +1,8 @@
 """An account's HTTP, against servers on loopback."""
 
 import asyncio
-import threading
 from contextlib import contextmanager
-from http.server import BaseHTTPRequestHandler, HTTPServer
+from http.server import BaseHTTPRequestHandler
 
 import pytest
 
@@ -11,6 +10,7 @@ from agentic_desktop.conformance.stage import refused
 from agentic_desktop.connectors.calendar import caldav
 from agentic_desktop.model.accounts import Account
 from agentic_desktop.model.errors import Code
+from support.loopback import serving
 
 HOME = b"""<multistatus xmlns="DAV:"><response><href>/home/</href>
 <resourcetype><calendar xmlns="urn:ietf:params:xml:ns:caldav"/></resourcetype></response></multistatus>"""
@@ -29,12 +29,8 @@ def answering(content):
             self.end_headers()
             self.wfile.write(content)
 
-    with HTTPServer(("127.0.0.1", 0), Handler) as server:
-        threading.Thread(target=server.serve_forever, args=[0.01], daemon=True).start()
-        try:
-            yield f"http://127.0.0.1:{server.server_port}", given
-        finally:
-            server.shutdown()
+    with serving(Handler) as address:
+        yield address, given
 
 
 def calendars_at(url):

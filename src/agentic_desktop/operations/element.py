@@ -211,7 +211,7 @@ class SelectElement(WithFallback):
         try:
             done = await target.ensure("selected", is_selected, select)
         except DesktopError as error:
-            if error.code != Code.FAILED or not await selection.is_untold(target):
+            if error.code != Code.FAILED or not await selection.reports_no_selection(target):
                 raise
             return target.done(note="This application does not say which tab is selected. Read the window to see.")
         done.note = done.note or await selection.note_on_others(target)

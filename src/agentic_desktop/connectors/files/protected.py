@@ -14,6 +14,7 @@ from agentic_desktop.model.locations import Locations
 from agentic_desktop.model.product import COMMAND
 from agentic_desktop.model.protected_names import PROTECTED_NAMES
 
+_NAMES = PROTECTED_NAMES | system.places.NAMES
 _IN_HOME = (
     # Shells, and the programs that they find first
     ".bash_aliases", ".bash_completion", ".bash_login", ".bash_logout", ".bash_profile", ".bashrc", ".bashrc.d",
@@ -41,9 +42,7 @@ def _places(environ: Mapping[str, str]) -> Iterator[str | Path]:
     yield from (path for path in sys.path if Path(path).is_absolute())
     yield from (site.getusersitepackages(), Path(sys.executable).with_name(COMMAND))
     yield sys.prefix if sys.prefix != sys.base_prefix else sys.executable
-    yield from (
-        home / name for name in (*_IN_HOME, *PROTECTED_NAMES, *system.places.NAMES)
-    )  # Each may be a link to elsewhere.
+    yield from (home / name for name in (*_IN_HOME, *_NAMES))  # Each may be a link to elsewhere.
     yield from (config_home(environ) / name for name in _IN_CONFIG)
     yield from system.places.protected(environ)
     yield from filter(None, map(environ.get, _VARIABLES))
@@ -76,7 +75,7 @@ class Protected:
 
     def covers(self, path: PurePath) -> bool:
         parts = _parts(path)
-        is_named = not (PROTECTED_NAMES | system.places.NAMES).isdisjoint(parts)
+        is_named = not _NAMES.isdisjoint(parts)
         return is_named or any(parts[: n + 1] in self._places for n in range(len(parts)))
 
     def is_stem(self, path: PurePath) -> bool:

@@ -22,7 +22,7 @@ async def note_on_others(target: ElementTarget) -> str | None:
     return f"Also selected: {names}. `mouse click` selects one alone." if others else None
 
 
-async def is_untold(target: ElementTarget) -> bool:
+async def reports_no_selection(target: ElementTarget) -> bool:
     """Whether it is a tab in a list that marks none as selected, as libadwaita's do."""
     if target.before.role != "tab" or not (tree := await WindowTree.if_open(target.context, target.window)):
         return False
